@@ -1,0 +1,25 @@
+import type { Command } from "./command.ts";
+import { contextCommands } from "./context.ts";
+import { eventCommands } from "./events.ts";
+import { extensionCommands } from "./extensions.ts";
+import { installCommands } from "./install.ts";
+import { jobCommands } from "./jobs.ts";
+import { mcpCommands } from "./mcp.ts";
+import { modelCommands } from "./models.ts";
+import { permissionCommands } from "./permissions.ts";
+import { sessionCommands } from "./sessions.ts";
+import { undoCommands } from "./undo.ts";
+
+/** Every operation, in the order that help lists them. */
+export const COMMANDS: readonly Command[] = [
+  ...undoCommands,
+  ...sessionCommands,
+  ...contextCommands,
+  ...modelCommands,
+  ...permissionCommands,
+  ...extensionCommands,
+  ...mcpCommands,
+  ...jobCommands,
+  ...eventCommands,
+  ...installCommands,
+];

@@ -1,0 +1,3 @@
+import type { SettingsArea } from "./area.ts";
+
+export const extensionSettings = { entries: {} } satisfies SettingsArea;

@@ -1,0 +1,3 @@
+import type { SettingsArea } from "./area.ts";
+
+export const permissionSettings = { entries: {} } satisfies SettingsArea;

@@ -1,0 +1,3 @@
+import type { SettingsArea } from "./area.ts";
+
+export const telemetrySettings = { entries: {} } satisfies SettingsArea;

@@ -1,0 +1,46 @@
+import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { errorCode } from "../protocol/errors.ts";
+import { shortId } from "../protocol/message.ts";
+import { realPath } from "./paths.ts";
+
+/** What the path holds, or nothing if it leads nowhere. Unlike a thrown error, that costs next to no time. */
+export function kindOf(path: string): "file" | "folder" | "other" | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats && (stats.isFile() ? "file" : stats.isDirectory() ? "folder" : "other");
+  } catch (error) {
+    if (errorCode(error) === "ENOTDIR" || errorCode(error) === "ELOOP") return undefined;
+    throw error;
+  }
+}
+
+/** A file's text without its byte-order mark, or nothing if there is no such file. */
+export function readText(path: string): string | undefined {
+  return kindOf(path) === "file" ? new TextDecoder().decode(readFileSync(path)) : undefined;
+}
+
+/** The names in a folder in a fixed order, or none if there is no such folder. */
+export function listFolder(path: string): string[] {
+  return kindOf(path) === "folder" ? readdirSync(path).sort() : [];
+}
+
+export function makePrivateFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** Writes a file whole or not at all, through any link, keeping its mode. A new file is private. */
+export function writeAtomically(path: string, content: string | Uint8Array): void {
+  const target = realPath(path);
+  const draft = `${target}.${shortId()}.tmp`;
+  const mode = statSync(target, { throwIfNoEntry: false })?.mode;
+  makePrivateFolder(dirname(target));
+  try {
+    writeFileSync(draft, content, { mode: 0o600, flag: "wx" });
+    if (mode !== undefined) chmodSync(draft, mode);
+    renameSync(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}

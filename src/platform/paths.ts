@@ -1,0 +1,53 @@
+import { existsSync, readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { errorCode } from "../protocol/errors.ts";
+
+const MAX_LINKS = 40;
+
+/** An absolute path from one that may be relative or start with `~`. */
+export function expandPath(path: string, cwd: string, userHome: string): string {
+  return resolve(cwd, path === "~" || path.startsWith("~/") ? userHome + path.slice(1) : path);
+}
+
+/** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */
+export function isInside(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** Where a path leads once links are followed, even if its end, or a link's target, does not exist yet. */
+export function realPath(path: string, linksLeft: number = MAX_LINKS): string {
+  try {
+    return realpathSync(path);
+  } catch (error) {
+    if (errorCode(error) === "ELOOP" || linksLeft === 0) throw new Error(`${path} is a loop of links.`);
+  }
+  const folder = realPath(dirname(path), linksLeft);
+  const end = join(folder, basename(path));
+  const target = linkTarget(end);
+  return target === undefined ? end : realPath(resolve(folder, target), linksLeft - 1);
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A folder and all those above it, nearest first. */
+export function ancestors(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
+}
+
+/** The root of the git repository that holds `cwd`, or else `cwd`. */
+export function projectRoot(cwd: string): string {
+  return ancestors(cwd).find((folder) => existsSync(join(folder, ".git"))) ?? cwd;
+}
+
+/** A file name that stands for a path: readable, and different for different paths. */
+export function pathKey(path: string): string {
+  const digest = Bun.CryptoHasher.hash("sha256", path, "hex").slice(0, 12);
+  return `${basename(path).replace(/[^\w.-]/g, "_").slice(0, 40)}-${digest}`;
+}

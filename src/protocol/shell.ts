@@ -1,0 +1,45 @@
+/** A gitignore pattern, and the folder that it is relative to. */
+export interface PathPattern {
+  base: string;
+  pattern: string;
+}
+
+/** What commands may do. Permissions decide it, and a sandbox enforces it. Paths are absolute. */
+export interface SandboxPolicy {
+  /** False in dangerFullAccess. */
+  enabled: boolean;
+  /** Folders that commands may change. Empty in the read-only modes. */
+  writable: string[];
+  /** Files and folders that stay as they are, even inside a writable folder. They may not exist yet. */
+  readOnly: string[];
+  /** Files and folders that commands cannot read, such as credential stores. */
+  hidden: string[];
+  /** The same, from Read deny rules. */
+  hiddenPatterns: PathPattern[];
+  /** Exceptions to what is hidden, such as the session's saved output. */
+  visible: string[];
+  /** The whole environment of a command, free of provider keys. */
+  env: Record<string, string>;
+}
+
+/** Something outside the sandbox that a command tries to reach. */
+export type Destination = { host: string; port: number } | { socket: string };
+
+export interface SandboxStatus {
+  backend: "bubblewrap" | "landlock" | "seatbelt" | "none";
+  /** Why there is no sandbox, or what this one cannot enforce. */
+  caveat?: string;
+}
+
+export interface CommandResult {
+  code: number;
+  /** Standard output and error as they were interleaved, cut to a head and a tail if long. */
+  output: string;
+  timedOut: boolean;
+}
+
+/** Runs a line of bash to its end under the session's policy. It asks no permission: the caller has done that. */
+export type RunCommand = (
+  command: string,
+  options: { cwd: string; timeoutMs: number; signal: AbortSignal },
+) => Promise<CommandResult>;

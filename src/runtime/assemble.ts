@@ -1,0 +1,106 @@
+import type { TurnOptions } from "../loop/run-turn.ts";
+import type { Extension } from "../protocol/extension.ts";
+import type { Tool } from "../protocol/tool.ts";
+import { type Catalog, loadCatalog } from "./catalog.ts";
+import { type Context, wireContext } from "./context.ts";
+import { type Guard, wireGuard } from "./guard.ts";
+import { type Hooks, wireHooks } from "./hooks.ts";
+import { type Mcp, wireMcp } from "./mcp.ts";
+import { type Models, wireModels } from "./models.ts";
+import type { Scope } from "./scope.ts";
+import { type Shell, wireShell } from "./shell.ts";
+import { type Skills, wireSkills } from "./skills.ts";
+import { wireTelemetry } from "./telemetry.ts";
+import { wireToolbox } from "./toolbox.ts";
+import { wireTools } from "./tools.ts";
+import { wireWorkspace, type Workspace } from "./workspace.ts";
+
+export type TurnPlan =
+  & Required<Pick<TurnOptions, "model" | "system" | "tools" | "extensions">>
+  & Pick<TurnOptions, "authorize" | "resolve" | "limits" | "purpose">;
+
+/** The features of one session, wired together. */
+export interface Parts {
+  catalog: Catalog;
+  models: Models;
+  hooks: Hooks;
+  guard: Guard;
+  shell: Shell;
+  mcp: Mcp;
+  skills: Skills;
+  context: Context;
+  workspace: Workspace;
+  /** What the next turn runs with. */
+  plan(signal: AbortSignal): Promise<TurnPlan>;
+  /** Runs when a turn is over, however it ended. */
+  afterTurn(): Promise<void>;
+}
+
+/** The session that starts a subagent. */
+export interface Parent {
+  scope: Scope;
+  parts: Parts;
+  agentType: string;
+}
+
+export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
+  const { options } = scope;
+  const inherited = parent?.parts;
+  wireTelemetry(scope);
+  const catalog = inherited?.catalog ?? await loadCatalog(scope);
+  const models = await wireModels(scope, inherited?.models);
+  const hooks = wireHooks(scope, { catalog, models, mode: () => guard.mode() });
+  const guard: Guard = wireGuard(scope, { models, hooks, sandboxStatus: () => shell.status() }, inherited?.guard);
+  const shell = wireShell(scope, guard, inherited?.shell);
+  const mcp = inherited?.mcp ?? await wireMcp(scope, catalog);
+  const context = wireContext(scope, { guard, hooks });
+  const workspace = wireWorkspace(scope, { guard, shell }, inherited?.workspace);
+  const skills = wireSkills(scope, { catalog, guard, hooks, shell, models, mcp });
+  const builtIn = [...wireTools(scope, { guard, models }), ...shell.tools, ...skills.tools, ...options.hostTools ?? []];
+  const toolbox = wireToolbox(
+    scope,
+    (): Tool[] => [...builtIn, ...mcp.tools()].filter(({ name }) => guard.offers(name)),
+  );
+
+  // The order matters: secrets are masked before anyone sees output, and compaction measures a finished request.
+  const extensions: Extension[] = [
+    guard.extension,
+    context.memory,
+    hooks.extension,
+    skills.extension,
+    mcp.extension,
+    shell.extension,
+    ...options.extensions ?? [],
+    toolbox.extension,
+    workspace.extension,
+    ...options.jsonSchema ? [(await import("./structured-output.ts")).structuredOutput(options.jsonSchema)] : [],
+    context.compaction,
+  ];
+
+  async function plan(signal: AbortSignal): Promise<TurnPlan> {
+    await mcp.ready(signal);
+    const model = models.current();
+    return {
+      model,
+      system: context.system(),
+      ...toolbox.forModel(model),
+      extensions,
+      authorize: guard.authorize,
+      purpose: parent ? "subagent" : "step",
+      limits: {
+        steps: options.maxTurns,
+        seconds: options.timeout,
+        costUsd: options.maxBudgetUsd,
+        tokens: options.maxTokens,
+      },
+    };
+  }
+
+  async function afterTurn(): Promise<void> {
+    guard.afterTurn();
+    await shell.afterTurn();
+    await workspace.afterTurn();
+  }
+
+  return { catalog, models, hooks, guard, shell, mcp, skills, context, workspace, plan, afterTurn };
+}

@@ -1,0 +1,31 @@
+import { openSession } from "./open-session.ts";
+import type { SessionOptions } from "./options.ts";
+import type { Session } from "./session.ts";
+import { locate, type Site } from "./site.ts";
+
+/** Opens sessions, and closes those still open at the end. Sessions share nothing, so one runtime can hold many. */
+export interface Runtime {
+  open(options?: SessionOptions): Promise<Session>;
+  /** The folders and settings that a session with these options would have. */
+  locate(options?: SessionOptions): Site;
+  close(): Promise<void>;
+}
+
+/** `defaults` hold for every session, unless its own options differ. */
+export function createRuntime(defaults: SessionOptions = {}): Runtime {
+  const sessions = new Set<Promise<Session>>();
+  const locateWith = (options?: SessionOptions): Site => locate({ ...defaults, ...options });
+  return {
+    locate: locateWith,
+    async open(options?: SessionOptions): Promise<Session> {
+      const opening = openSession(locateWith(options));
+      const forget = (): void => void sessions.delete(opening);
+      sessions.add(opening);
+      opening.then((session) => session.scope.onClose(forget), forget);
+      return opening;
+    },
+    async close(): Promise<void> {
+      await Promise.all([...sessions].map((opening) => opening.then((session) => session.close(), () => {})));
+    },
+  };
+}

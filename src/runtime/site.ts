@@ -1,0 +1,44 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { type Config, loadConfig } from "../config/load.ts";
+import { kindOf } from "../platform/files.ts";
+import { expandPath, projectRoot, realPath } from "../platform/paths.ts";
+import { UsageError } from "../protocol/errors.ts";
+import type { SessionOptions } from "./options.ts";
+
+/** Where work happens and under which settings. Sessions and commands both start from one. Paths are absolute. */
+export interface Site {
+  options: SessionOptions;
+  env: Record<string, string | undefined>;
+  cwd: string;
+  /** The git repository's root, or else `cwd`. */
+  root: string;
+  userHome: string;
+  /** The user's settings, skills and tokens: `~/.sharpclaw`. */
+  home: string;
+  /** The top of all stored data: `home`, or `--storage-root`. */
+  storageRoot: string;
+  /** Sessions, checkpoints and notes of this host and tenant, at or below `storageRoot`. */
+  dataRoot: string;
+  config: Config;
+}
+
+export function locate(options: SessionOptions): Site {
+  const env = options.env ?? process.env;
+  const cwd = realPath(resolve(options.cwd ?? "."));
+  if (kindOf(cwd) !== "folder") throw new UsageError(`${cwd} is not a folder.`);
+  const userHome = realPath(resolve(env.HOME || homedir()));
+  const absolute = (path: string): string => realPath(expandPath(path, process.cwd(), userHome));
+  const home = absolute(env.SHARPCLAW_HOME || "~/.sharpclaw");
+  const storageRoot = options.storageRoot ? absolute(options.storageRoot) : home;
+  const dataRoot = join(storageRoot, partition("hosts", options.hostId), partition("tenants", options.tenantId));
+  const places = { env, cwd, root: projectRoot(cwd), userHome, home };
+  return { ...places, options, storageRoot, dataRoot, config: loadConfig(places, options) };
+}
+
+function partition(kind: string, id: string | undefined): string {
+  if (id === undefined) return "";
+  // Lower case only, or two ids would share a folder where file names ignore case.
+  if (/^[a-z0-9][a-z0-9_.-]{0,63}$/.test(id)) return join(kind, id);
+  throw new UsageError(`"${id}" cannot name a host or a tenant. Use up to 64 lower-case letters, digits, _ . and -.`);
+}

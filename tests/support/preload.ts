@@ -1,0 +1,5 @@
+import * as fc from "fast-check";
+import { cleanUpAfterEachTest } from "./place.ts";
+
+fc.configureGlobal({ seed: 20270104 });
+cleanUpAfterEachTest();
