@@ -60,6 +60,8 @@ export interface StepEvent {
   costUsd?: number;
   ms: number;
   firstTokenMs?: number;
+  /** Set on a copy of a subagent's step, which its parent pays for: the id of the subagent's session. */
+  via?: string;
 }
 
 export interface Todo {

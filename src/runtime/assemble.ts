@@ -1,6 +1,7 @@
 import type { TurnOptions } from "../loop/run-turn.ts";
 import type { Extension } from "../protocol/extension.ts";
 import type { Tool } from "../protocol/tool.ts";
+import { chosenAgent, optionsAsAgent } from "./agent-options.ts";
 import { type Catalog, loadCatalog } from "./catalog.ts";
 import { type Context, wireContext } from "./context.ts";
 import { type Guard, wireGuard } from "./guard.ts";
@@ -10,6 +11,7 @@ import { type Models, wireModels } from "./models.ts";
 import type { Scope } from "./scope.ts";
 import { type Shell, wireShell } from "./shell.ts";
 import { type Skills, wireSkills } from "./skills.ts";
+import { type Subagents, wireSubagents } from "./subagents.ts";
 import { wireTelemetry } from "./telemetry.ts";
 import { wireToolbox } from "./toolbox.ts";
 import { wireTools } from "./tools.ts";
@@ -27,6 +29,7 @@ export interface Parts {
   guard: Guard;
   shell: Shell;
   mcp: Mcp;
+  subagents: Subagents;
   skills: Skills;
   context: Context;
   workspace: Workspace;
@@ -41,22 +44,35 @@ export interface Parent {
   scope: Scope;
   parts: Parts;
   agentType: string;
+  /** Holds the subagent to the limits of the turn that started it. */
+  extension: Extension;
 }
 
 export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
-  const { options } = scope;
   const inherited = parent?.parts;
   wireTelemetry(scope);
   const catalog = inherited?.catalog ?? await loadCatalog(scope);
+  const agent = scope.options.agent === undefined ? undefined : chosenAgent(catalog, scope.options.agent);
+  if (agent) scope.options = optionsAsAgent(scope.options, agent);
+  const { options } = scope;
   const models = await wireModels(scope, inherited?.models);
+  if (agent?.model && !options.model) await models.select({ model: agent.model });
   const hooks = wireHooks(scope, { catalog, models, mode: () => guard.mode() });
   const guard: Guard = wireGuard(scope, { models, hooks, sandboxStatus: () => shell.status() }, inherited?.guard);
   const shell = wireShell(scope, guard, inherited?.shell);
   const mcp = inherited?.mcp ?? await wireMcp(scope, catalog);
   const context = wireContext(scope, { guard, hooks });
   const workspace = wireWorkspace(scope, { guard, shell }, inherited?.workspace);
-  const skills = wireSkills(scope, { catalog, guard, hooks, shell, models, mcp });
-  const builtIn = [...wireTools(scope, { guard, models }), ...shell.tools, ...skills.tools, ...options.hostTools ?? []];
+  const subagents = wireSubagents(scope, catalog, () => parts);
+  const features = { catalog, models, hooks, guard, shell, mcp, subagents };
+  const skills = wireSkills(scope, features);
+  const builtIn = [
+    ...wireTools(scope, { guard, models }),
+    ...shell.tools,
+    ...skills.tools,
+    ...subagents.tools,
+    ...options.hostTools ?? [],
+  ];
   const toolbox = wireToolbox(
     scope,
     (): Tool[] => [...builtIn, ...mcp.tools()].filter(({ name }) => guard.offers(name)),
@@ -64,6 +80,7 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
 
   // The order matters: secrets are masked before anyone sees output, and compaction measures a finished request.
   const extensions: Extension[] = [
+    ...parent ? [parent.extension] : [],
     guard.extension,
     context.memory,
     hooks.extension,
@@ -102,5 +119,6 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
     await workspace.afterTurn();
   }
 
-  return { catalog, models, hooks, guard, shell, mcp, skills, context, workspace, plan, afterTurn };
+  const parts: Parts = { ...features, skills, context, workspace, plan, afterTurn };
+  return parts;
 }

@@ -31,7 +31,7 @@ export class Journal {
     const stamp = { at: Date.now(), ...this.origin };
     if (isLive(event)) return this.#tell({ ...event, ...stamp });
     if (event.type === "turn_start") this.#release();
-    const logged = { seq: this.log.state.seq + 1, ...event, ...stamp };
+    const logged = { ...event, seq: this.log.state.seq + 1, ...stamp };
     if (this.#held) this.#held.push(logged);
     else this.log.append(logged);
     advanceState(this.log.state, logged);

@@ -22,11 +22,11 @@ export async function openSession(site: Site, parent?: Parent): Promise<Session>
     folder: log.folder,
     outputFolder: parent?.scope.outputFolder ?? join(log.folder, "outputs"),
     state: log.state,
-    subagent: parent && { type: parent.agentType },
+    subagent: parent && { type: parent.agentType, depth: (parent.scope.subagent?.depth ?? 0) + 1 },
     emit,
     subscribe,
-    ask: questions.ask,
-    canAsk: questions.canAsk,
+    ask: (parent?.scope ?? questions).ask,
+    canAsk: (parent?.scope ?? questions).canAsk,
     onClose: (cleanUp) => void cleanUps.push(cleanUp),
   };
 

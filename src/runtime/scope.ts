@@ -13,7 +13,7 @@ export interface Scope extends Site {
   /** Always up to date. */
   state: SessionState;
   /** Set in a subagent's session. */
-  subagent?: { type: string };
+  subagent?: { type: string; depth: number };
   /** For events outside a turn. Inside one, use the turn's `emit`, which also keeps its history and limits. */
   emit: Emit;
   subscribe(listener: Emit): () => void;

@@ -1,0 +1,51 @@
+import type { Emit, Outcome } from "../protocol/event.ts";
+import type { Extension } from "../protocol/extension.ts";
+import { textOutput, type ToolContext, type ToolOutput } from "../protocol/tool.ts";
+import { DEFAULT_AGENT, findAgent, type SubagentTask } from "../tools/agent.ts";
+import { subagentOptions } from "./agent-options.ts";
+import type { Parts } from "./assemble.ts";
+import { openSession } from "./open-session.ts";
+import type { Scope } from "./scope.ts";
+
+/** Runs a task in a session of its own, below this one, and gives back only its report. */
+export async function runSubagent(
+  scope: Scope,
+  parts: Parts,
+  task: SubagentTask,
+  context: ToolContext,
+): Promise<ToolOutput> {
+  const { callId, emit, signal } = context;
+  const agent = findAgent(parts.catalog.agents, task.agent ?? DEFAULT_AGENT);
+  const treeLimits: Extension = { name: "parent-limits", beforeModel: () => ({ halt: context.limitReached() }) };
+  const options = subagentOptions(scope.options, agent);
+  options.model = task.model ?? options.model;
+  const parent = { scope, parts, agentType: agent.name, extension: treeLimits };
+  const child = await openSession({ ...scope, options }, parent);
+  const cancel = (): void => void child.send({ type: "cancel" });
+  try {
+    signal.throwIfAborted();
+    signal.addEventListener("abort", cancel);
+    emit({ type: "subagent", callId, agent: agent.name, session: child.id });
+    child.subscribe(relay(callId, child.id, emit));
+    return report(await child.prompt(task.prompt));
+  } finally {
+    signal.removeEventListener("abort", cancel);
+    await child.close();
+  }
+}
+
+/** Shows all that a subagent does, and copies into its parent's log what the parent must answer for. */
+function relay(callId: string, session: string, emit: Emit): Emit {
+  return (event) => {
+    emit({ type: "nested", callId, event });
+    if (event.type === "step") emit({ ...event, via: session });
+    if (event.type === "decision" && !event.allowed) emit(event);
+    if (event.type === "notice" && event.level === "warning") emit(event);
+  };
+}
+
+function report({ answer, halt }: Outcome): ToolOutput {
+  if (!halt) return textOutput(answer);
+  const lastWords = answer ? `\nIts last words: ${answer}` : "";
+  return textOutput(`The subagent did not finish. ${halt.message}${lastWords}`, { isError: true });
+}
