@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { oneLine } from "../platform/text.ts";
 import { defineTool } from "../protocol/define-tool.ts";
-import type { Tool, ToolContext, ToolOutput } from "../protocol/tool.ts";
+import type { Action, Tool, ToolContext, ToolOutput } from "../protocol/tool.ts";
 
 export interface SubagentTask {
   /** The kind of agent. By default, general-purpose. */
@@ -36,7 +36,7 @@ export function agentTool(agents: readonly { name: string; description: string }
       model: v.optional(v.string()),
       isolation: v.optional(v.picklist(["worktree"])),
     }),
-    prepare({ description, prompt, subagent_type: asked = DEFAULT_AGENT, model, isolation }) {
+    prepare({ description, prompt, subagent_type: asked = DEFAULT_AGENT, model, isolation }): Action {
       // Rules see the name as it is defined, so that another spelling cannot slip past one.
       const agent = findAgent(agents, asked).name;
       return {
