@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { KeySelector, SettingsArea } from "./settings/area.ts";
 import { contextSettings } from "./settings/context.ts";
 import { extensionSettings } from "./settings/extensions.ts";
 import { mcpSettings } from "./settings/mcp.ts";
@@ -23,3 +24,18 @@ export const settingsSchema = v.object({
 });
 
 export type Settings = v.InferOutput<typeof settingsSchema>;
+
+const AREAS: SettingsArea[] = [
+  modelSettings,
+  permissionSettings,
+  sandboxSettings,
+  contextSettings,
+  sessionSettings,
+  workspaceSettings,
+  extensionSettings,
+  mcpSettings,
+  telemetrySettings,
+];
+
+export const HARMLESS: KeySelector[] = AREAS.flatMap((area) => area.harmless ?? []);
+export const OWN_ONLY: KeySelector[] = AREAS.flatMap((area) => area.ownOnly ?? []);

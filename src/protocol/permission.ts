@@ -15,6 +15,8 @@ export type PermissionMode = (typeof PERMISSION_MODES)[number];
 /** Claude Code's names for the same modes. */
 const MODE_ALIASES: Record<string, PermissionMode> = { default: "manual", bypassPermissions: "dangerFullAccess" };
 
+export const PERMISSION_MODE_NAMES: string[] = [...PERMISSION_MODES, ...Object.keys(MODE_ALIASES)];
+
 export function toPermissionMode(name: string): PermissionMode | undefined {
   return PERMISSION_MODES.find((mode) => mode === name) ??
     (Object.hasOwn(MODE_ALIASES, name) ? MODE_ALIASES[name] : undefined);

@@ -1,10 +1,23 @@
 import type { ObjectEntries } from "valibot";
 
+/** A key, dotted if it is nested, with any value or only with those that pass a test. */
+export type KeySelector = string | { key: string; when(value: unknown): boolean };
+
 /** The settings of one feature. */
 export interface SettingsArea {
   entries: ObjectEntries;
   /** Keys that can neither run a program, widen rights nor redirect a model. All others wait for trust in a project. */
-  harmless?: string[];
+  harmless?: KeySelector[];
   /** Keys that mean something else in Claude Code's files, and are not taken from them. */
-  ownOnly?: string[];
+  ownOnly?: KeySelector[];
+}
+
+export function selects(selectors: readonly KeySelector[], key: string, value: unknown): boolean {
+  return selectors.some((selector) =>
+    typeof selector === "string" ? selector === key : selector.key === key && selector.when(value)
+  );
+}
+
+export function selectsBelow(selectors: readonly KeySelector[], key: string): boolean {
+  return selectors.some((selector) => (typeof selector === "string" ? selector : selector.key).startsWith(`${key}.`));
 }

@@ -1,0 +1,104 @@
+import { readFileSync, rmSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { readText, writeAtomically } from "../platform/files.ts";
+import { pathKey } from "../platform/paths.ts";
+import { parseJsonObject } from "./jsonc.ts";
+import { namedScripts } from "./named-scripts.ts";
+import type { Places } from "./sources.ts";
+
+const TRUST_VERSION = 1;
+/** Rules and lists of paths name files without running them. */
+const RUNS_NOTHING = /^(permissions\.|sandbox\.|import)/;
+
+/** Something in a project's file that would run a program, widen rights or redirect a model. */
+export interface Claim {
+  file: string;
+  /** The key that holds it, such as `hooks` or `allowed-tools`. */
+  what: string;
+  /** Its value, as JSON data. The user is shown this, and trust is tied to it and to the scripts that it names. */
+  content: unknown;
+  /** A further folder that its scripts may be relative to, such as a plugin's root. */
+  folder?: string;
+}
+
+/** What the user has agreed to in one project. It is kept in the user's home, as digests. */
+export class Trust {
+  readonly #asked = new Map<Claim, boolean>();
+  readonly #scripts = new WeakMap<Claim, string[]>();
+  #digests: Set<string> | undefined;
+
+  constructor(private readonly places: Places, private readonly forThisRun: boolean = false) {}
+
+  /** Whether a claim may take effect. If not, it joins those that wait. */
+  covers(claim: Claim): boolean {
+    const covered = this.forThisRun || (this.#granted.size > 0 && this.#granted.has(this.#digest(claim)));
+    this.#asked.set(claim, covered);
+    return covered;
+  }
+
+  /** The claims that were asked about and are not covered. */
+  waiting(): Claim[] {
+    const claims = [...this.#asked].flatMap(([claim, covered]) => covered ? [] : [claim]);
+    return [...new Map(claims.map((claim) => [JSON.stringify(claim), claim])).values()];
+  }
+
+  /** The scripts of the claims in effect. Whoever changes one changes what runs outside the sandbox. */
+  scripts(): string[] {
+    return [...new Set([...this.#asked].flatMap(([claim, covered]) => covered ? this.scriptsOf(claim) : []))];
+  }
+
+  scriptsOf(claim: Claim): string[] {
+    const { root, cwd } = this.places;
+    const folders = [root, cwd, dirname(claim.file), claim.folder ?? root];
+    const scripts = this.#scripts.get(claim) ??
+      (RUNS_NOTHING.test(claim.what) ? [] : namedScripts(claim.content, [...new Set(folders)], root));
+    this.#scripts.set(claim, scripts);
+    return scripts;
+  }
+
+  /** Takes effect for the sessions opened from now on. */
+  grant(claims: readonly Claim[]): void {
+    // Another process may have granted something since this one read the file.
+    this.#digests = undefined;
+    const digests = [...new Set([...this.#granted, ...claims.map((claim) => this.#digest(claim))])];
+    writeAtomically(this.#file, JSON.stringify({ version: TRUST_VERSION, root: this.places.root, digests }));
+    this.#digests = new Set(digests);
+  }
+
+  revoke(): void {
+    rmSync(this.#file, { force: true });
+    this.#digests = undefined;
+  }
+
+  /** Whether the user has trusted anything here. */
+  get known(): boolean {
+    return this.forThisRun || this.#granted.size > 0;
+  }
+
+  get #file(): string {
+    return join(this.places.home, "trust", `${pathKey(this.places.root)}.json`);
+  }
+
+  get #granted(): Set<string> {
+    if (this.#digests) return this.#digests;
+    const text = readText(this.#file);
+    const { version, digests } = text === undefined ? {} as Record<string, unknown> : parseJsonObject(text, this.#file);
+    return this.#digests = new Set(version === TRUST_VERSION && Array.isArray(digests) ? digests : []);
+  }
+
+  #digest(claim: Claim): string {
+    const name = (file: string): string => relative(this.places.root, file);
+    const scripts = this.scriptsOf(claim).map((script) => [name(script), sha256(runnablePart(script))]);
+    return sha256(JSON.stringify([name(claim.file), claim.what, claim.content, scripts]));
+  }
+}
+
+function sha256(data: string | Uint8Array): string {
+  return Bun.CryptoHasher.hash("sha256", data, "base64");
+}
+
+/** Of a package.json only the scripts count, so that a new version number does not end the trust. */
+function runnablePart(file: string): string | Uint8Array {
+  if (basename(file) !== "package.json") return readFileSync(file);
+  return JSON.stringify(parseJsonObject(readText(file) ?? "", file).scripts ?? {});
+}
