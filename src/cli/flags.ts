@@ -6,7 +6,7 @@ import { EFFORTS } from "../protocol/model.ts";
 import { PERMISSION_MODES, type PermissionMode, toPermissionMode } from "../protocol/permission.ts";
 
 /** A flag, what it does, and either its choices or how to read its value. */
-type Flag = [
+export type Flag = [
   flag: string,
   description: string,
   value?: readonly string[] | ((text: string, previous: never) => unknown),
@@ -95,11 +95,7 @@ const SESSION_FLAGS: Record<string, Flag[]> = {
     ["--bare", "look for no memory, skills, hooks, plugins or MCP servers"],
     ["--mcp-config <configs...>", "MCP servers, as files or JSON"],
     ["--strict-mcp-config", "use only the servers of --mcp-config"],
-    [
-      "--plugin-dir <folder>",
-      "load a plugin for this run; may be repeated",
-      (text, list: string[] = []) => [...list, text],
-    ],
+    ["--plugin-dir <folder>", "load a plugin for this run; may be repeated", repeated],
     ["--agent <name>", "run the session as this agent"],
     ["--agents <json>", "define agents", jsonObject],
   ],
@@ -117,7 +113,7 @@ export function isEveryday(option: Option): boolean {
   return EVERYDAY.has(option.attributeName()) && !option.negate;
 }
 
-function toOptions(groups: Record<string, Flag[]>): Option[] {
+export function toOptions(groups: Record<string, Flag[]>): Option[] {
   return Object.entries(groups).flatMap(([group, flags]) =>
     flags.map(([flag, description, value]) => {
       const option = new Option(flag, description).helpGroup(group);
@@ -130,11 +126,15 @@ function toOptions(groups: Record<string, Flag[]>): Option[] {
   );
 }
 
-function wholeNumber(least: number): (text: string) => number {
+export function wholeNumber(least: number, most: number = Infinity): (text: string) => number {
   return (text) => {
-    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
+    if (/^\d{1,15}$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number, ${least} ${most < Infinity ? `to ${most}` : "or more"}.`);
   };
+}
+
+export function repeated(text: string, previous: string[] = []): string[] {
+  return [...previous, text];
 }
 
 function positiveNumber(text: string): number {

@@ -7,10 +7,10 @@ interface Spellings {
   dangerouslySkipPermissions?: boolean;
 }
 
-/** The flags that were given, to a command or before it, with other spellings folded into one. */
-export function sessionOptions(parser: Parser): FlagOptions {
+/** The flags that were given, to a command or before it, but for its own, with other spellings folded into one. */
+export function sessionOptions(parser: Parser, own: string[] = []): FlagOptions {
   const given = Object.entries(parser.optsWithGlobals()).filter(([name]) =>
-    parser.getOptionValueSourceWithGlobals(name) !== "default"
+    !own.includes(name) && parser.getOptionValueSourceWithGlobals(name) !== "default"
   );
   const { systemPromptFile, appendSystemPromptFile, dangerouslySkipPermissions, ...options }: FlagOptions & Spellings =
     Object.fromEntries(given);

@@ -10,28 +10,24 @@ import { oneLine, printable } from "../platform/text.ts";
 import type { Answer, Question } from "../protocol/question.ts";
 import { createRuntime } from "../runtime/create-runtime.ts";
 import type { FlagOptions } from "../runtime/options.ts";
+import type { Console } from "./console.ts";
 import { sessionFlags } from "./flags.ts";
 import { addFrontEnds } from "./front-ends.ts";
 import { addHelp } from "./help.ts";
 import { addSessionFlags, sessionOptions } from "./session-options.ts";
-
-interface Console {
-  stdout: Output;
-  stderr: Output;
-  exit(code: number): void;
-}
 
 const BAR_WIDTH = 24;
 const CLEAR_LINE = "\r\x1b[K";
 
 export function addSubcommands(program: Parser, args: string[], console: Console): void {
   const commands = COMMANDS.filter(({ needsSession }) => !needsSession);
-  const parsers = addCommands(program, commands, (invocation, parser) => {
-    const given = Object.entries(sessionOptions(parser)).filter(([name]) => !(name in invocation.flags));
-    return runSubcommand(invocation, Object.fromEntries(given), console);
-  });
+  const parsers = addCommands(
+    program,
+    commands,
+    (invocation, parser) => runSubcommand(invocation, sessionOptions(parser, Object.keys(invocation.flags)), console),
+  );
   const flags = sessionFlags();
-  for (const parser of [...parsers, ...addFrontEnds(program, console.exit)]) addSessionFlags(parser, flags);
+  for (const parser of [...parsers, ...addFrontEnds(program, console)]) addSessionFlags(parser, flags);
   addHelp(program, args);
 }
 

@@ -27,6 +27,8 @@ export interface SessionInfo {
   model: string;
   window: number;
   mode: PermissionMode;
+  /** A turn is running or waiting. */
+  busy: boolean;
 }
 
 /** A session as a front end holds it, whether it runs in this process or in a daemon. */

@@ -4,7 +4,7 @@ import type { Session } from "./session.ts";
 import { locate, type Site } from "./site.ts";
 
 /** Opens sessions, and closes those still open at the end. Sessions share nothing, so one runtime can hold many. */
-export interface Runtime {
+export interface Runtime extends AsyncDisposable {
   open(options?: SessionOptions): Promise<Session>;
   /** The folders and settings that a session with these options would have. */
   locate(options?: SessionOptions): Site;
@@ -15,6 +15,9 @@ export interface Runtime {
 export function createRuntime(defaults: SessionOptions = {}): Runtime {
   const sessions = new Set<Promise<Session>>();
   const locateWith = (options?: SessionOptions): Site => locate({ ...defaults, ...options });
+  async function close(): Promise<void> {
+    await Promise.all([...sessions].map((opening) => opening.then((session) => session.close(), () => {})));
+  }
   return {
     locate: locateWith,
     async open(options?: SessionOptions): Promise<Session> {
@@ -24,8 +27,7 @@ export function createRuntime(defaults: SessionOptions = {}): Runtime {
       opening.then((session) => session.scope.onClose(forget), forget);
       return opening;
     },
-    async close(): Promise<void> {
-      await Promise.all([...sessions].map((opening) => opening.then((session) => session.close(), () => {})));
-    },
+    close,
+    [Symbol.asyncDispose]: close,
   };
 }

@@ -19,6 +19,9 @@ export class Journal {
   /** Events that listeners emit wait here, so that every listener hears all events in one order. */
   readonly #untold: StampedEvent[] = [];
 
+  /** The reply that is streaming, as far as it has come. */
+  #reply: { thinking: string; text: string } | undefined;
+
   constructor(
     readonly log: SessionLog,
     private readonly store: EventStore,
@@ -52,6 +55,23 @@ export class Journal {
     return this.#held?.filter(({ seq }) => seq > after) ?? Array.fromAsync(this.store.read(this.log.id, after));
   }
 
+  /** The live events that bring a newcomer up to date on a reply that is streaming. */
+  underway(): StampedEvent[] {
+    if (!this.#reply) return [];
+    const stamp = { at: Date.now(), ...this.origin };
+    const deltas = (["thinking", "text"] as const).map((kind) => ({ kind, text: this.#reply![kind], ...stamp }));
+    return [
+      { type: "request", ...stamp },
+      ...deltas.filter(({ text }) => text).map((delta) => ({ type: "delta" as const, ...delta })),
+    ];
+  }
+
+  #trackReply(event: StampedEvent): void {
+    if (event.type === "delta" && this.#reply) this.#reply[event.kind] += event.text;
+    else if (event.type === "request" || event.type === "retry") this.#reply = { thinking: "", text: "" };
+    else if (event.type === "message" || event.type === "turn_end") this.#reply = undefined;
+  }
+
   #release(): void {
     for (let next = this.#held?.[0]; next; next = this.#held?.[0]) {
       this.log.append(next);
@@ -64,6 +84,7 @@ export class Journal {
     if (this.#untold.push(event) > 1) return;
     try {
       for (const next of this.#untold) {
+        this.#trackReply(next);
         for (const listener of this.#listeners) listener(next);
       }
     } finally {

@@ -70,8 +70,8 @@ export interface FlagOptions {
 /** What only a program that embeds the runtime can give. */
 export interface HostOptions {
   env?: Record<string, string | undefined>;
-  /** Whoever answers questions does not own this machine, so what lies beyond the workspace is denied, not asked. */
-  confined?: boolean;
+  /** A folder that holds `cwd`. Whoever answers does not own this machine, so what lies beyond is denied, not asked. */
+  confined?: string;
   /** Used in place of any configured model. */
   provider?: Model;
   store?: EventStore;

@@ -9,6 +9,7 @@ import { type Content, textOf, type UserMessage, userMessage } from "../protocol
 import type { SessionState } from "../protocol/state.ts";
 import { specOf } from "../protocol/tool.ts";
 import type { Parts, TurnPlan } from "./assemble.ts";
+import { follow } from "./follow.ts";
 import type { Journal } from "./journal.ts";
 import type { Questions } from "./questions.ts";
 import type { Scope } from "./scope.ts";
@@ -22,7 +23,10 @@ export class Session {
   #cancel = new AbortController();
   /** Steering that the running turn has yet to take in. Absent between turns. */
   #steering: UserMessage[] | undefined;
-  #closing: Promise<void> | undefined;
+  #closed: Promise<void> | undefined;
+  readonly #closing = new AbortController();
+  /** Aborts after the last event. */
+  readonly #over = new AbortController();
 
   constructor(
     readonly scope: Scope,
@@ -44,9 +48,14 @@ export class Session {
     return this.#queued > 0;
   }
 
+  /** Aborts when the session starts to close, and so takes no more work. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
   get info(): SessionInfo {
     const { id: model, window } = this.parts.models.current();
-    return { id: this.id, cwd: this.scope.cwd, model, window, mode: this.parts.guard.mode() };
+    return { id: this.id, cwd: this.scope.cwd, model, window, mode: this.parts.guard.mode(), busy: this.busy };
   }
 
   subscribe(listener: (event: StampedEvent) => void): () => void {
@@ -55,6 +64,27 @@ export class Session {
 
   history(after: number = 0): Promise<LoggedEvent[]> {
     return this.journal.history(after);
+  }
+
+  /** The logged events after a sequence number, then all as they happen, until the session closes. */
+  events(after: number = 0, signal?: AbortSignal): AsyncGenerator<StampedEvent> {
+    return follow(this.journal, after, signal ? AbortSignal.any([signal, this.#over.signal]) : this.#over.signal);
+  }
+
+  [Symbol.asyncIterator](): AsyncGenerator<StampedEvent> {
+    return this.events();
+  }
+
+  /** Runs a turn and gives its events, the last of which is `turn_end`. Leaving the loop early cancels the turn. */
+  async *stream(content: string | Content[]): AsyncGenerator<StampedEvent> {
+    const ended = new AbortController();
+    const events = this.events(this.state.seq, ended.signal);
+    void this.prompt(content).finally(() => ended.abort());
+    try {
+      yield* events;
+    } finally {
+      if (!ended.signal.aborted) await this.send({ type: "cancel" });
+    }
   }
 
   /** Runs a turn, after those that already wait. However it ends, it resolves. */
@@ -86,7 +116,7 @@ export class Session {
 
   /** Does work that must not overlap a turn, such as undo. A `cancel` input aborts its signal. */
   exclusively<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
-    if (this.#closing) throw new Error(`Session ${this.id} is closed.`);
+    if (this.closing.aborted) throw new Error(`Session ${this.id} is closed.`);
     const { signal } = this.#cancel;
     this.#queued++;
     const result = this.#queue.then(() => work(signal)).finally(() => this.#queued--);
@@ -113,12 +143,17 @@ export class Session {
 
   /** Cancels what runs, ends every process that the session started, and lets go of the log. */
   close(): Promise<void> {
-    return this.#closing ??= (async (): Promise<void> => {
+    return this.#closed ??= (async (): Promise<void> => {
+      this.#closing.abort();
       await this.send({ type: "cancel" });
       this.questions.withdrawAll();
       await this.#queue;
-      await this.cleanUp();
+      await this.cleanUp().finally(() => this.#over.abort());
     })();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
   }
 
   async #runTurn(prompt: UserMessage, signal: AbortSignal): Promise<Outcome> {
@@ -144,7 +179,7 @@ export class Session {
       outcome = { ...outcome, halt: { reason: "failed", message: errorMessage(error) } };
       this.journal.announce({ type: "turn_end", turn, ...outcome });
     }
-    if (!this.#closing) steering.forEach(({ content }) => this.prompt(content));
+    if (!this.closing.aborted) steering.forEach(({ content }) => this.prompt(content));
     return outcome;
   }
 

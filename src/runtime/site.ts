@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Config, loadConfig } from "../config/load.ts";
 import { kindOf } from "../platform/files.ts";
-import { expandPath, projectRoot, realPath } from "../platform/paths.ts";
+import { expandPath, isInside, projectRoot, realPath } from "../platform/paths.ts";
 import { UsageError } from "../protocol/errors.ts";
 import type { SessionOptions } from "./options.ts";
 
@@ -27,13 +27,22 @@ export function locate(options: SessionOptions): Site {
   const env = options.env ?? process.env;
   const cwd = realPath(resolve(options.cwd ?? "."));
   if (kindOf(cwd) !== "folder") throw new UsageError(`${cwd} is not a folder.`);
-  const userHome = realPath(resolve(env.HOME || homedir()));
-  const absolute = (path: string): string => realPath(expandPath(path, process.cwd(), userHome));
-  const home = absolute(env.SHARPCLAW_HOME || "~/.sharpclaw");
-  const storageRoot = options.storageRoot ? absolute(options.storageRoot) : home;
+  const userHome = absolute("~", env);
+  const home = homeOf(env);
+  const storageRoot = options.storageRoot ? absolute(options.storageRoot, env) : home;
   const dataRoot = join(storageRoot, partition("hosts", options.hostId), partition("tenants", options.tenantId));
-  const places = { env, cwd, root: projectRoot(cwd), userHome, home };
+  // A repository that holds a confined workspace is not part of it.
+  const root = options.confined && !isInside(projectRoot(cwd), options.confined) ? options.confined : projectRoot(cwd);
+  const places = { env, cwd, root, userHome, home };
   return { ...places, options, storageRoot, dataRoot, config: loadConfig(places, options) };
+}
+
+export function homeOf(env: Site["env"]): string {
+  return absolute(env.SHARPCLAW_HOME || "~/.sharpclaw", env);
+}
+
+function absolute(path: string, env: Site["env"]): string {
+  return realPath(expandPath(path, process.cwd(), env.HOME || homedir()));
 }
 
 function partition(kind: string, id: string | undefined): string {
