@@ -1,15 +1,25 @@
 import { applyRewrites, withoutThinking } from "./compaction.ts";
-import type { Event, LoggedEvent, SessionEvent, SetupEvent, Todo } from "./event.ts";
+import type { Event, LoggedEvent, SessionEvent, SetupEvent, Stamp, Todo } from "./event.ts";
 import type { Message } from "./message.ts";
 import type { Question } from "./question.ts";
 import { addSpend, noSpend, type Spend } from "./spend.ts";
+import type { ChangedTurn } from "./workspace.ts";
 
 export type Status = "idle" | "running" | "awaiting_approval" | "finished" | "failed";
 
+export function isInTurn(status: Status): boolean {
+  return status === "running" || status === "awaiting_approval";
+}
+
 /** Everything that a session knows of itself. It is plain JSON, so that it can be kept as a snapshot. */
 export interface SessionState {
-  header?: SessionEvent;
+  header?: SessionEvent & Stamp;
+  /** The number and the time of the last event. */
   seq: number;
+  at: number;
+  /** Where it last ran. */
+  cwd?: string;
+  firstPrompt?: string;
   name?: string;
   status: Status;
   turns: number;
@@ -24,11 +34,14 @@ export interface SessionState {
   seen: Record<string, string>;
   /** Windows learnt from refusals, by model. */
   windows: Record<string, number>;
+  /** Oldest first. */
+  changed: ChangedTurn[];
 }
 
 export function emptyState(): SessionState {
   return {
     seq: 0,
+    at: 0,
     status: "idle",
     turns: 0,
     messages: [],
@@ -37,6 +50,7 @@ export function emptyState(): SessionState {
     questions: {},
     seen: {},
     windows: {},
+    changed: [],
   };
 }
 
@@ -60,10 +74,15 @@ export function advanceHistory(messages: Message[], event: Event): Message[] {
 /** Applies an event to a state, in place. */
 export function advanceState(state: SessionState, event: LoggedEvent): void {
   state.seq = event.seq;
+  state.at = event.at;
   state.messages = advanceHistory(state.messages, event);
   switch (event.type) {
     case "session":
       state.header = event;
+      state.cwd = event.cwd;
+      break;
+    case "moved":
+      state.cwd = event.cwd;
       break;
     case "setup":
       state.setup = event;
@@ -73,6 +92,7 @@ export function advanceState(state: SessionState, event: LoggedEvent): void {
       break;
     case "turn_start":
       state.turns = event.turn;
+      state.firstPrompt ||= event.prompt;
       state.status = "running";
       state.questions = {};
       break;
@@ -106,5 +126,28 @@ export function advanceState(state: SessionState, event: LoggedEvent): void {
       state.todos = [];
       state.seen = {};
       break;
+    case "checkpoint":
+      state.changed.push({ turn: event.turn, root: event.root, id: event.id, at: event.at });
+      break;
+    case "changes":
+      if (event.count === 0 && state.changed.at(-1)?.turn === event.turn) state.changed.pop();
+      break;
+    case "undo":
+    case "redo":
+      for (const changed of state.changed.filter(({ turn }) => event.turns.includes(turn))) {
+        changed.undone = event.type === "undo" ? { at: event.at, seq: event.seq } : undefined;
+      }
+      break;
   }
+}
+
+/** The turn that `undo` takes back: the newest whose changes still stand. */
+export function nextUndo({ changed }: SessionState): ChangedTurn | undefined {
+  return changed.findLast(({ undone }) => !undone);
+}
+
+/** The turns that `redo` returns, oldest first: those that the last undo or rewind took back. */
+export function nextRedo({ changed }: SessionState): ChangedTurn[] {
+  const last = changed.reduce((seq, { undone }) => Math.max(seq, undone?.seq ?? 0), 0);
+  return changed.filter(({ undone }) => undone?.seq === last);
 }

@@ -5,7 +5,29 @@ export interface VerificationEvent {
   output?: string;
 }
 
+/** Logged before a turn's first change, so that a turn that crashes can be undone too. */
+export interface CheckpointEvent {
+  type: "checkpoint";
+  turn: number;
+  /** The folder that it covers. */
+  root: string;
+  /** The id of what the turn changes, in that folder's checkpoint store. */
+  id: string;
+}
+
 export type WorkspaceEvent =
   | VerificationEvent
-  /** The files that a turn changed, relative to the workspace. */
-  | { type: "changes"; turn: number; paths: string[] };
+  | CheckpointEvent
+  /** The files that a turn changed, relative to the workspace. A long list is cut, and `count` is the whole. */
+  | { type: "changes"; turn: number; paths: string[]; count: number }
+  /** The changes of these turns, in this order, were taken back or returned. */
+  | { type: "undo" | "redo"; turns: number[]; paths: string[] }
+  /** The session goes on in another folder. */
+  | { type: "moved"; cwd: string };
+
+/** A turn that changed files, or may have. */
+export interface ChangedTurn extends Omit<CheckpointEvent, "type"> {
+  at: number;
+  /** When it was taken back, and by which event. */
+  undone?: { at: number; seq: number };
+}

@@ -1,0 +1,46 @@
+import type { Database } from "bun:sqlite";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { makePrivateFolder } from "../platform/files.ts";
+import { errorCode } from "../protocol/errors.ts";
+import { openPrivateDatabase } from "./sqlite-log.ts";
+
+const FILE = "index-1.sqlite";
+
+/** A row of `words` or `steps` has the id `key * ROWS_PER_SESSION + seq`, so that a session's rows are one range. */
+export const ROWS_PER_SESSION = 2 ** 28;
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS sessions (
+    key INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, revision TEXT, summary TEXT,
+    name TEXT, cwd TEXT, parent TEXT, updatedAt INTEGER, seq INTEGER, indexedSeq INTEGER DEFAULT 0
+  );
+  CREATE INDEX IF NOT EXISTS newest ON sessions (updatedAt);
+  CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2');
+  CREATE TABLE IF NOT EXISTS steps (
+    row INTEGER PRIMARY KEY, at INTEGER, model TEXT, input INTEGER, output INTEGER, cacheRead INTEGER,
+    cacheWrite INTEGER, costUsd REAL, ms INTEGER, firstTokenMs INTEGER
+  );`;
+
+/** The index holds nothing that the logs do not, and no running session touches it. A damaged one is made anew. */
+export async function withIndexDatabase<Result>(
+  root: string,
+  work: (database: Database) => Promise<Result>,
+): Promise<Result> {
+  async function attempt(): Promise<Result> {
+    makePrivateFolder(root);
+    using database = openPrivateDatabase(join(root, FILE));
+    database.run("PRAGMA secure_delete = ON");
+    database.run(SCHEMA);
+    return await work(database);
+  }
+  return attempt().catch((error) => {
+    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error) ?? "")) throw error;
+    dropIndex(root);
+    return attempt();
+  });
+}
+
+export function dropIndex(root: string): void {
+  for (const suffix of ["", "-wal", "-shm"]) rmSync(join(root, FILE + suffix), { force: true });
+}
