@@ -4,7 +4,8 @@ export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = (typeof EFFORTS)[number];
 
 /** Why a request is made. Gateways can meter by it. */
-export type Purpose = "step" | "subagent" | "summary" | "classify" | "warm";
+export const PURPOSES = ["step", "subagent", "summary", "classify", "warm"] as const;
+export type Purpose = (typeof PURPOSES)[number];
 
 export interface ToolSpec {
   name: string;
@@ -18,6 +19,10 @@ export interface ModelRequest {
   tools: readonly ToolSpec[];
   messages: readonly SentMessage[];
   maxOutputTokens?: number;
+  /** By default the session's, or else the model's own. */
+  effort?: Effort;
+  /** By default the `maxRetries` setting. */
+  maxRetries?: number;
 }
 
 /** Token counts. `input` leaves out cached tokens, so a prompt's size is `input + cacheRead + cacheWrite`. */

@@ -1,0 +1,65 @@
+import type { ModelSettings } from "../config/settings/models.ts";
+import type { Model, ModelRequest, Progress, Reply } from "../protocol/model.ts";
+import { ProviderError } from "./failures.ts";
+import { stream } from "./http.ts";
+import { costOf } from "./known-models.ts";
+import { withRetries } from "./retry.ts";
+import { idOf, type Target } from "./target.ts";
+import type { Patience } from "./watchdog.ts";
+import { Draft } from "./wires/draft.ts";
+import type { Wire } from "./wires/wire.ts";
+
+const DEFAULT_RETRIES = 6;
+const MAX_ADAPTATIONS = 4;
+
+/** A model on a CPU can take many minutes over a prompt, and Ollama is silent while a call is being written. */
+const PATIENCE = {
+  nearby: { firstTokenSeconds: 3600, stallSeconds: 1200 },
+  hosted: { firstTokenSeconds: 300, stallSeconds: 300 },
+} satisfies Record<string, Patience>;
+
+/** A model behind an HTTP server. */
+export class ServedModel implements Model {
+  readonly id: string;
+  readonly window: number;
+  readonly #patience: Patience;
+
+  constructor(private readonly target: Target, private wire: Wire, private readonly settings: ModelSettings) {
+    const usual = PATIENCE[target.local ? "nearby" : "hosted"];
+    const { firstTokenSeconds = usual.firstTokenSeconds, stallSeconds = usual.stallSeconds } = settings;
+    this.#patience = { firstTokenSeconds, stallSeconds };
+    this.id = idOf(target);
+    this.window = target.window;
+  }
+
+  complete(request: ModelRequest, signal: AbortSignal, onProgress = (_: Progress): void => {}): Promise<Reply> {
+    const maxRetries = request.maxRetries ?? this.settings.maxRetries ?? DEFAULT_RETRIES;
+    return withRetries(() => this.#adapt(request, signal, onProgress), { maxRetries, signal, onProgress });
+  }
+
+  /** Servers differ in which optional fields they take. What one refuses is left out from then on. */
+  async #adapt(request: ModelRequest, signal: AbortSignal, onProgress: (progress: Progress) => void): Promise<Reply> {
+    for (let adaptations = 0;; adaptations++) {
+      const draft = new Draft(this.id, onProgress);
+      try {
+        return await this.#ask(request, signal, draft);
+      } catch (error) {
+        if (!(error instanceof ProviderError) || adaptations >= MAX_ADAPTATIONS) throw error;
+        const wire = await this.wire.without?.(error, request);
+        if (!wire || draft.content.length > 0) throw error;
+        this.wire = wire;
+      }
+    }
+  }
+
+  async #ask(request: ModelRequest, signal: AbortSignal, draft: Draft): Promise<Reply> {
+    const { wire, target: { endpoint, price } } = this;
+    const { path, framing } = wire;
+    const body = wire.body(request);
+    const sending = { path, framing, body, purpose: request.purpose, patience: this.#patience, signal };
+    await stream(endpoint, sending, wire.reader(draft));
+    const { content, stop, usage } = draft;
+    if (!stop) throw new ProviderError(`${endpoint.name} ended its reply before it was whole.`, { retries: Infinity });
+    return { model: this.id, content, stop, usage, costUsd: price && costOf(usage, price) };
+  }
+}

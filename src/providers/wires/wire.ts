@@ -1,0 +1,35 @@
+import type { Content, JsonObject } from "../../protocol/message.ts";
+import type { ModelRequest } from "../../protocol/model.ts";
+import type { ProviderError } from "../failures.ts";
+import type { StreamRequest } from "../http.ts";
+import type { Draft } from "./draft.ts";
+
+/** A wire format, set up for one model. It does no I/O of its own. */
+export interface Wire<Event = never> {
+  path: string;
+  framing: StreamRequest["framing"];
+  body(request: ModelRequest): string;
+  /** Makes the function that takes in one reply's events. That returns true after the last. */
+  reader(draft: Draft): (event: Event) => boolean | void;
+  /** A wire that leaves out what the server has just refused, if there is such a thing. */
+  without?(error: ProviderError, request: ModelRequest): Promise<Wire | undefined> | Wire | undefined;
+}
+
+/**
+ * A request's body. What may change from step to step comes last, so that each body extends the one before.
+ * `items` is JSON already.
+ */
+export function writeBody(fixed: object, key: string, items: readonly string[], changing: JsonObject): string {
+  const end = JSON.stringify(changing).slice(1);
+  return `${JSON.stringify(fixed).slice(0, -1)},"${key}":[${items.join(",")}]${end === "}" ? "" : ","}${end}`;
+}
+
+/** The words of a message. Where the model cannot see images, it is told of them. */
+export function wordsOf(content: readonly Content[], vision: boolean | undefined): string {
+  const stand = vision === false ? ["[An image, which this model cannot see.]"] : [];
+  return content.flatMap((block) => block.type === "text" ? [block.text] : stand).join("\n\n");
+}
+
+export function dataUrl(image: { mediaType: string; data: string }): string {
+  return `data:${image.mediaType};base64,${image.data}`;
+}
