@@ -42,6 +42,12 @@ const FRONT_ENDS: FrontEnd[] = [
     ],
     load: async () => (await import("./hosting.ts")).runServe,
   },
+  {
+    name: "acp",
+    summary: "be an editor's agent, by the Agent Client Protocol",
+    flags: [],
+    load: async () => (await import("./acp.ts")).runAcp,
+  },
 ];
 
 /** Returns their parsers. */

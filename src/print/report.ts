@@ -7,6 +7,8 @@ import type { VerificationEvent } from "../protocol/workspace.ts";
 export interface Report {
   startedAt: number;
   spend: Spend;
+  /** What the earlier turns of this run cost. */
+  earlierCostUsd: number;
   byModel: Map<string, Spend>;
   denials: DecisionEvent[];
   verification?: VerificationEvent;
@@ -18,7 +20,7 @@ export interface Verdict extends Outcome {
   exitCode: number;
 }
 
-const EXIT_CODES: Record<Halt["reason"], number> = {
+export const EXIT_CODES: Record<Halt["reason"], number> = {
   failed: 1,
   context: 1,
   steps: 3,
@@ -33,8 +35,9 @@ const EXIT_CODES: Record<Halt["reason"], number> = {
 };
 const EXIT_DENIED = 5;
 
-export function emptyReport(): Report {
-  return { startedAt: performance.now(), spend: noSpend(), byModel: new Map(), denials: [] };
+export function emptyReport(previous?: Report): Report {
+  const earlierCostUsd = previous ? previous.earlierCostUsd + previous.spend.costUsd : 0;
+  return { startedAt: performance.now(), earlierCostUsd, spend: noSpend(), byModel: new Map(), denials: [] };
 }
 
 export function addToReport(report: Report, event: Event): void {

@@ -6,13 +6,13 @@ import { errorMessage, UsageError } from "../protocol/errors.ts";
 import type { Event } from "../protocol/event.ts";
 import type { Content, JsonObject } from "../protocol/message.ts";
 import { createRuntime } from "../runtime/create-runtime.ts";
-import type { FlagOptions } from "../runtime/options.ts";
+import type { FlagOptions, SessionOptions } from "../runtime/options.ts";
 import type { Session } from "../runtime/session.ts";
 import { resultShape } from "./json-shapes.ts";
 import { jsonStream } from "./json-stream.ts";
 import { readPrompt } from "./read-prompt.ts";
 import { remarkOn } from "./remarks.ts";
-import { addToReport, emptyReport, judge, type Verdict } from "./report.ts";
+import { addToReport, emptyReport, EXIT_CODES, judge, type Verdict } from "./report.ts";
 
 export interface PrintFlags {
   outputFormat?: "text" | "json" | "stream-json";
@@ -54,31 +54,59 @@ export async function runPrint(argument: string | undefined, flags: PrintFlags, 
       const answer = report.structured ? JSON.stringify(report.structured.value) : verdict.answer;
       stdout.write(`${isatty(1) ? printable(answer) : answer}${answer.endsWith("\n") ? "" : "\n"}`);
     }
-    report = emptyReport();
+    report = emptyReport(report);
     return verdict.exitCode;
   }
 
-  async function answer(open: Session, prompt: Content[]): Promise<number> {
-    const outcome = signalled ? { answer: "", halt: INTERRUPTED } : await open.prompt(prompt);
+  async function answer(current: Session, prompt: Content[]): Promise<number> {
+    const outcome = signalled ? { answer: "", halt: INTERRUPTED } : await current.prompt(prompt);
     const verdict = judge(outcome, report, flags.failOnDenial === true);
     return conclude(signalled ? { ...outcome, halt: INTERRUPTED, exitCode: signalled } : verdict);
   }
 
-  // As in Claude Code, a script that lists its tools gets those and no others.
-  const permissionMode = options.permissionMode ?? (options.allowedTools ? "dontAsk" : undefined);
-  const runtime = createRuntime({ ...options, permissionMode, onEvent });
-  let exitCode: number;
-  try {
-    const prompt = await readPrompt(argument, flags.stdin !== false, say);
-    onTermination((code) => {
-      signalled = code;
-      cancel();
-    });
-    session = await runtime.open();
+  async function open(more?: SessionOptions): Promise<Session> {
+    session = await runtime.open(more);
     if (format === "stream-json") {
       session.subscribe(jsonStream(session, writeLine, flags.includePartialMessages === true));
     }
-    exitCode = await answer(session, prompt);
+    return session;
+  }
+
+  /** Resolves on the first signal to end the program. */
+  function watchSignals(): Promise<void> {
+    return new Promise<void>((resolve) =>
+      onTermination((code) => {
+        signalled = code;
+        cancel();
+        resolve();
+      })
+    );
+  }
+
+  async function answerOnce(): Promise<number> {
+    const prompt = await readPrompt(argument, flags.stdin !== false, say);
+    void watchSignals();
+    return answer(await open(), prompt);
+  }
+
+  async function answerHost(): Promise<number> {
+    if (format !== "stream-json" || argument !== undefined) {
+      throw new UsageError("--input-format stream-json needs --output-format stream-json, and prompts on stdin only.");
+    }
+    const { serveHost } = await import("./serve-host.ts");
+    const run = { open, answer, write: writeLine, terminated: watchSignals() };
+    const code = await serveHost(run, { asksHost, echo: flags.replayUserMessages === true });
+    // A turn that the host itself interrupted is no failure of the run.
+    return signalled ?? (code === EXIT_CODES.cancelled ? 0 : code);
+  }
+
+  // As in Claude Code, a script that lists its tools gets those and no others without being asked.
+  const asksHost = flags.permissionPromptTool === "stdio";
+  const permissionMode = options.permissionMode ?? (options.allowedTools && (asksHost ? "manual" : "dontAsk"));
+  const runtime = createRuntime({ ...options, permissionMode, onEvent });
+  let exitCode: number;
+  try {
+    exitCode = await (flags.inputFormat === "stream-json" ? answerHost() : answerOnce());
   } catch (error) {
     const halt = { reason: "failed", message: errorMessage(error) } as const;
     exitCode = await conclude({ answer: "", halt, exitCode: error instanceof UsageError ? 2 : 1 });

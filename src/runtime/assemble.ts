@@ -50,7 +50,7 @@ export interface Parent {
 
 export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
   const inherited = parent?.parts;
-  wireTelemetry(scope);
+  await wireTelemetry(scope);
   const catalog = inherited?.catalog ?? await loadCatalog(scope);
   const agent = scope.options.agent === undefined ? undefined : chosenAgent(catalog, scope.options.agent);
   if (agent) scope.options = optionsAsAgent(scope.options, agent);

@@ -1,4 +1,4 @@
-import type { Emit } from "../protocol/event.ts";
+import type { Emit, StampedEvent } from "../protocol/event.ts";
 import type { Ask } from "../protocol/question.ts";
 import type { SessionState } from "../protocol/state.ts";
 import type { Site } from "./site.ts";
@@ -16,7 +16,7 @@ export interface Scope extends Site {
   subagent?: { type: string; depth: number };
   /** For events outside a turn. Inside one, use the turn's `emit`, which also keeps its history and limits. */
   emit: Emit;
-  subscribe(listener: Emit): () => void;
+  subscribe(listener: (event: StampedEvent) => void): () => void;
   ask: Ask;
   canAsk: boolean;
   /** Clean-ups run when the session closes, last one first. */

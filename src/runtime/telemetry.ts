@@ -1,4 +1,18 @@
 import type { Scope } from "./scope.ts";
 
-/** Sends the session's events to the exporters that the user configured. */
-export function wireTelemetry(_scope: Scope): void {}
+/** Sends the session's events to the collectors that the user configured. A subagent's steps go out with its parent's. */
+export async function wireTelemetry(scope: Scope): Promise<void> {
+  const { telemetry } = scope.config.settings;
+  if (!telemetry || scope.subagent) return;
+  const { createExporters } = await import("../telemetry/exporters.ts");
+  const exporters = createExporters(telemetry, {
+    id: scope.id,
+    offline: scope.options.offline === true,
+    warn: (text) => scope.emit({ type: "notice", level: "warning", text }),
+  });
+  const stopHearing = scope.subscribe((event) => exporters.forEach(({ hear }) => hear(event)));
+  scope.onClose(async () => {
+    stopHearing();
+    await Promise.all(exporters.map(({ close }) => close()));
+  });
+}
