@@ -20,12 +20,15 @@ export interface Hooks {
   extension: Extension;
   /** For the moments that only another feature knows. `input` has the event's own fields, in Claude Code's names. */
   fire(
-    event: "PermissionRequest" | "PreCompact" | "PostCompact" | "WorktreeCreate" | "WorktreeRemove",
+    event: "PermissionRequest" | "PreCompact" | "PostCompact" | "WorktreeCreate" | "WorktreeRemove" | "PreModelSwitch",
     input: JsonObject,
     signal?: AbortSignal,
   ): Promise<HookResult>;
+  /** Variables that SessionStart hooks and plugins add for commands. The same object until they change. */
+  commandEnv(): Record<string, string>;
 }
 
 export function wireHooks(_scope: Scope, _uses: { catalog: Catalog; models: Models; mode(): PermissionMode }): Hooks {
-  return { extension: { name: "hooks" }, fire: async () => ({}) };
+  const env = {};
+  return { extension: { name: "hooks" }, fire: async () => ({}), commandEnv: () => env };
 }
