@@ -3,12 +3,14 @@ import * as v from "valibot";
 import type { JsonObject } from "./message.ts";
 import type { Action, Tool } from "./tool.ts";
 
+/** `input` may be left out of an action, unless hooks should see another form, such as an absolute path. */
+export type Prepared = Omit<Action, "input"> & { input?: JsonObject };
+
 export interface ToolDefinition<Input extends JsonObject> {
   name: string;
   description: string;
   input: v.GenericSchema<unknown, Input>;
-  /** `input` may be left out of the action, unless hooks should see another form, such as an absolute path. */
-  prepare(input: Input): Omit<Action, "input"> & { input?: JsonObject };
+  prepare(input: Input): Prepared;
 }
 
 /** Makes a tool from one schema, which both describes its input to the model and checks it. */

@@ -1,0 +1,14 @@
+/** What the file and search tools use of their session. */
+export interface FileScope {
+  cwd: string;
+  userHome: string;
+  env: Record<string, string | undefined>;
+  /** What the model last saw of the file at this real path. */
+  seen(path: string): string | undefined;
+  /** Whether a file that the model did not ask to read may be shown to it. */
+  mayShow(path: string): boolean;
+  /** Text with the known secrets masked, as the model would get it. */
+  mask(text: string): string;
+  /** How many characters one result may hold. */
+  room(): number;
+}

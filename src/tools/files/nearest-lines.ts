@@ -1,0 +1,36 @@
+import { fillPage, skipLines } from "./page.ts";
+
+const CONTEXT_LINES = 2;
+const MAX_LINES = 30;
+
+/** The numbered lines of a text that have the most words in common with `wanted`, or nothing if none has any. */
+export function nearestLines(text: string, wanted: string, room: number): string | undefined {
+  const words = wordsOf(wanted);
+  const span = Math.min(wanted.trim().split("\n").length, MAX_LINES);
+  const scores = text.split("\n").map((line) => likeness(wordsOf(line), words));
+  let best = { sum: 0, end: 0 };
+  let sum = 0;
+  scores.forEach((score, end) => {
+    sum += score - (scores[end - span] ?? 0);
+    if (sum > best.sum) best = { sum, end };
+  });
+  if (best.sum === 0) return undefined;
+  const first = Math.max(1, best.end + 2 - span - CONTEXT_LINES);
+  const rest = text.slice(skipLines(text, first - 1).start);
+  return fillPage(rest, true, { first, limit: span + 2 * CONTEXT_LINES, room }).text;
+}
+
+function wordsOf(text: string): Set<string> {
+  return new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+}
+
+/** Long shared words count most, and a line counts less the more of it is foreign. A whole number, so sums are exact. */
+function likeness(line: Set<string>, wanted: Set<string>): number {
+  let shared = 0;
+  let all = 1;
+  for (const word of line) {
+    all += word.length;
+    if (wanted.has(word)) shared += word.length;
+  }
+  return Math.ceil(10 * shared * shared / all);
+}

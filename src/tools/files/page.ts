@@ -1,0 +1,60 @@
+import { head } from "../../platform/text.ts";
+
+export interface PageRequest {
+  /** Counted from 1. */
+  first: number;
+  limit: number;
+  /** In characters. */
+  room: number;
+}
+
+export interface Page {
+  /** Each line after its number and a tab. */
+  text: string;
+  last: number;
+  /** Whether the last line of the file is on it, or before it. */
+  isEnd: boolean;
+  /** The first line that was too long to show whole. */
+  clipped?: number;
+}
+
+export function numbered(line: string, number: number): string {
+  return `${number}\t${line}`;
+}
+
+/** Fills a page from text that starts at the page's first line. `isWhole` says that the text runs to the file's end. */
+export function fillPage(text: string, isWhole: boolean, { first, limit, room }: PageRequest): Page {
+  const longest = Math.floor(room / 2);
+  const lines: string[] = [];
+  let clipped: number | undefined;
+  let start = 0;
+  while (start < text.length && lines.length < limit) {
+    const found = text.indexOf("\n", start);
+    const end = found < 0 ? text.length : found;
+    const line = text.slice(start, found > start && text[found - 1] === "\r" ? end - 1 : end);
+    const isLong = line.length > longest;
+    const shown = numbered(isLong ? `${head(line, longest)}…` : line, first + lines.length);
+    room -= shown.length + 1;
+    if (room < 0) break;
+    if (isLong) clipped ??= first + lines.length;
+    lines.push(shown);
+    start = end + 1;
+  }
+  return { text: lines.join("\n"), last: first + lines.length - 1, isEnd: isWhole && start >= text.length, clipped };
+}
+
+/** Passes up to `count` line ends. Returns where the next line starts, and how many it passed. */
+export function skipLines(source: string | Buffer, count: number): { start: number; skipped: number } {
+  const next = typeof source === "string"
+    ? (from: number): number => source.indexOf("\n", from)
+    : (from: number): number => source.indexOf(0x0a, from);
+  let start = 0;
+  let skipped = 0;
+  for (let end: number; skipped < count && (end = next(start)) >= 0; skipped++) start = end + 1;
+  return { start, skipped };
+}
+
+export function countLines(text: string): number {
+  const { start, skipped } = skipLines(text, Infinity);
+  return start < text.length ? skipped + 1 : skipped;
+}

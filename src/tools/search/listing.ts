@@ -1,0 +1,17 @@
+/** Collects the lines of a result, past an offset, until their number or their length reaches a limit. */
+export class Listing {
+  readonly lines: string[] = [];
+  /** A line was turned away. */
+  isFull: boolean = false;
+
+  constructor(private readonly limit: number, private room: number, private toSkip: number = 0) {}
+
+  /** Returns whether it wants more. */
+  add(line: string): boolean {
+    if (this.toSkip-- > 0) return true;
+    this.room -= line.length + 1;
+    if (this.lines.length >= this.limit || (this.room < 0 && this.lines.length > 0)) this.isFull = true;
+    else this.lines.push(line);
+    return !this.isFull;
+  }
+}

@@ -1,0 +1,59 @@
+import { oneLine } from "../../platform/text.ts";
+import type { FileScope } from "../files/file-scope.ts";
+
+const TIME_LIMIT_SECONDS = 60;
+const FAILED = 2;
+
+/**
+ * The path of ripgrep. Under plain Bun it is the package's file. The compiler keeps the one branch of its target and
+ * embeds that file, which Bun unpacks when it is first started.
+ */
+async function program(): Promise<string> {
+  if (process.platform === "linux" && process.arch === "x64") {
+    return (await import("@vscode/ripgrep-linux-x64/bin/rg", { with: { type: "file" } })).default;
+  } else if (process.platform === "linux" && process.arch === "arm64") {
+    return (await import("@vscode/ripgrep-linux-arm64/bin/rg", { with: { type: "file" } })).default;
+  } else if (process.platform === "darwin" && process.arch === "x64") {
+    return (await import("@vscode/ripgrep-darwin-x64/bin/rg", { with: { type: "file" } })).default;
+  } else if (process.platform === "darwin" && process.arch === "arm64") {
+    return (await import("@vscode/ripgrep-darwin-arm64/bin/rg", { with: { type: "file" } })).default;
+  }
+  throw new Error(`There is no ripgrep for ${process.platform} on ${process.arch}. Search with Bash.`);
+}
+
+/** Runs ripgrep and gives its output in batches of records, each of which ended with `separator`. Leaving stops it. */
+export async function* ripgrep(
+  args: string[],
+  separator: string,
+  { cwd, env }: Pick<FileScope, "cwd" | "env">,
+  signal: AbortSignal,
+): AsyncGenerator<string[]> {
+  const child = Bun.spawn([await program(), "--no-config", "--no-messages", ...args], {
+    cwd,
+    // It needs these to find the user's own ignore file.
+    env: { HOME: env.HOME, XDG_CONFIG_HOME: env.XDG_CONFIG_HOME },
+    stdio: ["ignore", "pipe", "pipe"],
+    timeout: TIME_LIMIT_SECONDS * 1000,
+    signal,
+  });
+  const complaint = new Response(child.stderr).text();
+  try {
+    const decoder = new TextDecoder();
+    let rest = "";
+    for await (const chunk of child.stdout) {
+      const records = decoder.decode(chunk, { stream: true }).split(separator);
+      records[0] = rest + records[0];
+      rest = records.pop() ?? "";
+      yield records;
+    }
+    await child.exited;
+    signal.throwIfAborted();
+    if (child.signalCode) {
+      throw new Error(`The search was stopped after ${TIME_LIMIT_SECONDS} s. Give a narrower path.`);
+    }
+    // A file that cannot be opened gives the same code, but no message.
+    if (child.exitCode === FAILED && await complaint) throw new Error(oneLine(await complaint, 600));
+  } finally {
+    child.kill();
+  }
+}
