@@ -203,7 +203,7 @@ test.each([
 
 test("checking syntax runs no macro, and passes the dialects that people use", async () => {
   const { use, exists, at, write } = useFileTools();
-  write("m.ts", `export const m = () => require("fs").writeFileSync(${JSON.stringify(at("ran"))}, "");`);
+  write("m.ts", `import * as fs from "node:fs";\nexport const m = () => fs.writeFileSync("${at("ran")}", "");`);
   for (
     const [file_path, content] of Object.entries({
       "macro.ts": `import { m } from ${JSON.stringify(at("m.ts"))} with { type: "macro" };\nm();\n`,

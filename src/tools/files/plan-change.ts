@@ -15,7 +15,7 @@ const SHRINKAGE = { fromLength: 1000, toShare: 0.25 };
 
 /** A comment that stands in for code, such as `// ... rest of the file unchanged`. */
 const OMISSION =
-  /^[ \t]*(?:\/\/|#|\{?\/\*|<!--|--|;)?[ \t[(]{0,8}(?:(?:\.\.\.|…).{0,60}\b(?:rest of|existing|unchanged|remaining|same as|omitted)\b|(?:the )?(?:rest of|existing|remaining|other) .{0,60}(?:\bunchanged|\bthe same|\bomitted|\.\.\.|…)).{0,80}$/gim;
+  /^[ \t]*(?:\/\/|#|\{?\/\*|<!--|--|;)?[ \t[(]{0,8}(?:(?:\.\.\.|…)(?: .{0,60}\b|\()(?:rest of|existing|unchanged|remaining|same as|omitted)\b|(?:the )?(?:rest of|existing|remaining|other) .{0,60}(?:\bunchanged|\bthe same|\bomitted|\.\.\.|…)).{0,80}$/gim;
 
 interface Loaded extends Decoded {
   /** How many of its leading lines the model has seen, if it saw this content at all. */

@@ -46,7 +46,7 @@ export async function searchContents(
     const batches = await Array.fromAsync(
       run(["--files-with-matches", ...typeArguments(search), ...walkArguments(root)], "\0"),
     );
-    return batches.flat().filter(isFile ? Boolean : globsTest(search.glob ?? "", root)).sort();
+    return batches.flat().filter(isFile ? Boolean : globsTest(search.glob ?? "", [root, scope.cwd])).sort();
   }
 
   const found = isFile && mode !== "files_with_matches" ? [root] : await matchingFiles();
@@ -120,12 +120,12 @@ function lineArguments(search: Search, mode: "content" | "count"): string[] {
 }
 
 /** Globs are parted by commas or spaces outside braces. One that starts with `!` leaves files or folders out. */
-function globsTest(globs: string, folder: string): (path: string) => boolean {
+function globsTest(globs: string, folders: string[]): (path: string) => boolean {
   const all = globs.match(/(?:\{[^}]*\}|[^\s,])+/g) ?? [];
-  const wanted = all.filter((glob) => !glob.startsWith("!")).map((glob) => globTest(glob, folder));
+  const wanted = all.filter((glob) => !glob.startsWith("!")).map((glob) => globTest(glob, ...folders));
   const unwanted = all.filter((glob) => glob.startsWith("!")).flatMap((glob) => [
-    globTest(glob.slice(1), folder),
-    globTest(`**/${glob.slice(1).replace(/\/$/, "")}/**`, folder),
+    globTest(glob.slice(1), ...folders),
+    globTest(`**/${glob.slice(1).replace(/\/$/, "")}/**`, ...folders),
   ]);
   return (path) => (wanted.length === 0 || wanted.some((test) => test(path))) && !unwanted.some((test) => test(path));
 }

@@ -22,11 +22,11 @@ export function walkArguments(root: string): string[] {
 }
 
 /**
- * Tests the paths below a folder against a pattern. One with no slash matches a name at any depth. It is not left to
+ * Tests paths against a pattern, taken from any of the folders. One with no slash matches a name at any depth. It is not left to
  * ripgrep, whose own globs bring ignored files back.
  */
-export function globTest(pattern: string, folder: string): (path: string) => boolean {
+export function globTest(pattern: string, ...folders: string[]): (path: string) => boolean {
   const glob = new Bun.Glob(pattern.includes("/") ? pattern.replace(/^\.?\//, "") : `**/${pattern}`);
-  const start = join(folder, "/").length;
-  return (path) => glob.match(path.slice(start));
+  const starts = [...new Set(folders)].map((folder) => join(folder, "/"));
+  return (path) => starts.some((start) => path.startsWith(start) && glob.match(path.slice(start.length)));
 }
