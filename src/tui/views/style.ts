@@ -27,4 +27,4 @@ export const yellow: Paint = colour(33);
 export const blue: Paint = colour(34);
 export const magenta: Paint = colour(35);
 export const accent: Paint = colour(36);
-export const unpainted: Paint = (text) => text;
+export const unpainted: Paint = (text: string): string => text;
