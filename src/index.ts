@@ -6,6 +6,7 @@ export { noteMessage, textOf, userMessage } from "./protocol/message.ts";
 export { OverflowError } from "./protocol/model.ts";
 export { advanceState, emptyState } from "./protocol/state.ts";
 export { textOutput } from "./protocol/tool.ts";
+export { replayModel, type ScriptedReply } from "./providers/replay.ts";
 export { createRuntime, type Runtime } from "./runtime/create-runtime.ts";
 
 export type * from "./protocol/event.ts";

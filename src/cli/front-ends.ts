@@ -48,6 +48,17 @@ const FRONT_ENDS: FrontEnd[] = [
     flags: [],
     load: async () => (await import("./acp.ts")).runAcp,
   },
+  {
+    name: "events",
+    summary: "print a session's events",
+    flags: [
+      ["-f, --follow", "go on as more arrive"],
+      ["--daemon", "those of all the daemon's sessions"],
+      SOCKET,
+      ["--json", "print each as a line of JSON"],
+    ],
+    load: async () => (await import("./events.ts")).runEvents,
+  },
 ];
 
 /** Returns their parsers. */

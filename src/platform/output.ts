@@ -6,9 +6,12 @@ export interface Output {
   write(text: string): void;
   /** Resolves once all is written, and rejects if some could not be. A reader that has left is no failure. */
   drained(): Promise<void>;
+  /** Resolves when a write finds that nobody reads any more. */
+  readerGone: Promise<void>;
 }
 
-export function openOutput(fd: number, onReaderGone?: () => void): Output {
+export function openOutput(fd: number): Output {
+  const { promise: readerGone, resolve: onReaderGone } = Promise.withResolvers<void>();
   let waiting: string[] = [];
   let flushed = Promise.resolve();
   let failure: unknown;
@@ -21,11 +24,12 @@ export function openOutput(fd: number, onReaderGone?: () => void): Output {
       if (errorCode(error) === "EAGAIN") await Bun.sleep(1);
       else if (error) failure = error;
       else bytes = bytes.subarray(written);
-      if (errorCode(error) === "EPIPE") onReaderGone?.();
+      if (errorCode(error) === "EPIPE") onReaderGone();
     }
   }
 
   return {
+    readerGone,
     write(text: string): void {
       if (waiting.push(text) === 1) flushed = flushed.then(flush);
     },

@@ -33,7 +33,8 @@ export async function runPrint(argument: string | undefined, flags: PrintFlags, 
   let report = emptyReport();
   let signalled: number | undefined;
   const cancel = (): void => void session?.send({ type: "cancel" });
-  const stdout = openOutput(1, cancel);
+  const stdout = openOutput(1);
+  stdout.readerGone.then(cancel);
   const stderr = openOutput(2);
   const say = (line: string): void => stderr.write(`${printable(line)}\n`);
 

@@ -3,6 +3,7 @@ import type { SessionClient } from "../protocol/client.ts";
 import type { LoggedEvent } from "../protocol/event.ts";
 import type { Runtime } from "../runtime/create-runtime.ts";
 import type { FlagOptions } from "../runtime/options.ts";
+import { namedSession } from "../runtime/read-session.ts";
 import type { Session } from "../runtime/session.ts";
 import type { Site } from "../runtime/site.ts";
 import { optionsFor, type Tenant } from "./caller.ts";
@@ -62,7 +63,7 @@ export class Hub {
 
   async #alreadyOpen(asked: FlagOptions): Promise<Held | undefined> {
     if (asked.forkSession || (!asked.resume && !asked.continue)) return undefined;
-    return this.#held.get(asked.resume ?? "");
+    return this.#held.get(asked.resume ?? "") ?? this.#held.get(await namedSession(this.locate(asked)));
   }
 
   async #makeRoom(): Promise<void> {
