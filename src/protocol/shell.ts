@@ -29,7 +29,41 @@ export interface SandboxStatus {
   backend: "bubblewrap" | "landlock" | "seatbelt" | "none";
   /** Why there is no sandbox, or what this one cannot enforce. */
   caveat?: string;
+  /** A part of the present policy that the back end can neither enforce nor repair. While there is one, commands ask. */
+  gap?: string;
 }
+
+/** A command that has been started. */
+export interface RunningCommand {
+  /** Resolves when its shell has ended. */
+  exited: Promise<CommandExit>;
+  /** Resolves when all that it started has ended too. */
+  gone: Promise<void>;
+  /** Ends it with all that it started. */
+  stop(): Promise<void>;
+}
+
+export interface CommandExit {
+  code: number;
+  /** The folder that the shell ended in, unless it left early. */
+  cwd?: string;
+  /** Something that it started is still running. */
+  lingers: boolean;
+}
+
+export interface CommandRequest {
+  command: string;
+  cwd: string;
+  leavesSandbox?: boolean;
+  /** The call on whose behalf the user is asked about connections. */
+  call: { callId: string; signal?: AbortSignal };
+  /** Standard output and error as they are interleaved. */
+  onOutput(bytes: Uint8Array): void;
+  /** What the model should know, such as a connection that was refused or a file that was put back. */
+  onRemark(text: string): void;
+}
+
+export type StartCommand = (request: CommandRequest) => Promise<RunningCommand>;
 
 export interface CommandResult {
   code: number;

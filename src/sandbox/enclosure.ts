@@ -1,0 +1,101 @@
+import { killTree, within } from "../platform/processes.ts";
+import type { CommandExit, RunningCommand } from "../protocol/shell.ts";
+import { encodeFrame, type Order, readFrames, type Report, type RunOrder } from "./helper/wire.ts";
+
+const START_MS = 15_000;
+const STOP_MS = 5000;
+const KILLED = 137;
+
+interface Pending {
+  onOutput(bytes: Uint8Array): void;
+  exit: PromiseWithResolvers<CommandExit>;
+  gone: PromiseWithResolvers<void>;
+}
+
+/** One running sandbox, held through its supervisor. What it enforces was fixed when it started. */
+export class Enclosure {
+  readonly #child: Bun.Subprocess<"pipe", "pipe", "pipe">;
+  readonly #commands = new Map<number, Pending>();
+  readonly #ready = Promise.withResolvers<boolean>();
+  readonly #ended: Promise<void>;
+  #lastId = 0;
+  #isRetired = false;
+  isOpen = true;
+
+  constructor(argv: string[]) {
+    this.#child = Bun.spawn(argv, { cwd: "/", env: {}, stdio: ["pipe", "pipe", "pipe"], detached: true });
+    this.#ended = this.#listen();
+  }
+
+  /** Throws, with the reason, if the sandbox does not come up. */
+  async started(): Promise<void> {
+    if (await within(START_MS, this.#ready.promise)) return;
+    await this.close();
+    const said = await within(STOP_MS, new Response(this.#child.stderr).text());
+    throw new Error(said?.trim().split("\n")[0] || `it ended with code ${await this.#child.exited}`);
+  }
+
+  run(order: Omit<RunOrder, "type" | "id">, onOutput: Pending["onOutput"]): RunningCommand {
+    if (!this.isOpen) throw new Error("The sandbox ended before the command could start. Try again.");
+    const id = ++this.#lastId;
+    const pending: Pending = { onOutput, exit: Promise.withResolvers(), gone: Promise.withResolvers() };
+    this.#commands.set(id, pending);
+    this.#send({ type: "run", id, ...order });
+    const stop = async (): Promise<void> => {
+      if (!this.#commands.has(id)) return;
+      this.#send({ type: "stop", id });
+      await within(STOP_MS, pending.gone.promise);
+      if (this.#commands.has(id)) await this.close();
+    };
+    return { exited: pending.exit.promise, gone: pending.gone.promise, stop };
+  }
+
+  /** Lets what is running go on, and closes after it. */
+  retire(): void {
+    this.#isRetired = true;
+    if (this.#commands.size === 0) void this.close();
+  }
+
+  async close(): Promise<void> {
+    if (this.isOpen) this.#write((stdin) => stdin.end());
+    this.isOpen = false;
+    if (await within(STOP_MS, this.#child.exited) === undefined) await killTree(this.#child.pid, 0);
+    await this.#ended;
+  }
+
+  #send(order: Order): void {
+    this.#write((stdin) => (stdin.write(encodeFrame(order)), stdin.flush()));
+  }
+
+  /** A write fails only if the supervisor has ended, which the end of its output reports. */
+  #write(action: (stdin: Bun.FileSink) => unknown): void {
+    Promise.try(action, this.#child.stdin).catch(() => {});
+  }
+
+  async #listen(): Promise<void> {
+    try {
+      for await (const { message, bytes } of readFrames<Report>(this.#child.stdout)) this.#receive(message, bytes);
+    } catch {
+      // A command can write to the supervisor's output. A sandbox that talks nonsense is ended like one that died.
+    }
+    this.#write((stdin) => stdin.end());
+    this.isOpen = false;
+    this.#ready.resolve(false);
+    for (const [id, { onOutput }] of this.#commands) {
+      onOutput(Buffer.from("\n[The sandbox ended, and all its processes with it.]\n"));
+      this.#receive({ type: "exit", id, code: KILLED, lingers: false });
+      this.#receive({ type: "gone", id });
+    }
+  }
+
+  #receive(report: Report, bytes: Uint8Array = new Uint8Array()): void {
+    if (report.type === "ready") return this.#ready.resolve(true);
+    if (report.type === "filtered") return;
+    const pending = this.#commands.get(report.id);
+    if (report.type === "output") return pending?.onOutput(bytes);
+    if (report.type === "exit") return pending?.exit.resolve(report);
+    this.#commands.delete(report.id);
+    pending?.gone.resolve();
+    if (this.#isRetired) this.retire();
+  }
+}

@@ -1,0 +1,114 @@
+/**
+ * Runs inside a sandbox and starts its commands, so that a command costs one fork and not a new sandbox. It has no more
+ * rights than they have. When its stdin closes, as it does however sharpclaw ends, it ends them all.
+ *
+ * Its parent, the keeper, is a shell that only waits. On Linux the keeper inherits every orphan.
+ */
+
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { readText } from "../../platform/files.ts";
+import { killAll, listProcesses, type ProcessEntry, readProc, sendSignal, within } from "../../platform/processes.ts";
+import { errorMessage } from "../../protocol/errors.ts";
+import { shortId } from "../../protocol/message.ts";
+import { MARK, type Shell, spawnShell } from "./spawn-shell.ts";
+import { type Order, readFrames, report, type RunOrder } from "./wire.ts";
+
+const DRAIN_MS = 30;
+const WATCH_MS = 250;
+const CANNOT_RUN = 126;
+
+interface Command {
+  mark: string;
+  shell: Shell;
+  stopped?: Promise<void>;
+}
+
+export async function supervise([bash = "", folder = "", keeperId]: string[]): Promise<void> {
+  const keeper = Number(keeperId);
+  const commands = new Map<number, Command>();
+  const owners = new Map<number, Command>();
+
+  const isOrphan = ({ pid, parent }: ProcessEntry): boolean =>
+    parent === keeper && pid !== process.pid && process.ppid === keeper;
+
+  /** One small read, which spares most commands a look at every process. */
+  const hasNoOrphans = (): boolean => readProc(`${keeper}/task/${keeper}/children`).trim() === String(process.pid);
+
+  /** A daemon may have left its group and wiped its mark. It then goes to the first command that looks. */
+  function owns(command: Command, entry: ProcessEntry): boolean {
+    if (entry.group === command.shell.pid) return true;
+    if (!isOrphan(entry)) return false;
+    if (!owners.has(entry.pid)) {
+      const environment = readProc(`${entry.pid}/environ`);
+      const owner = commands.values().find(({ mark, shell }) =>
+        entry.group === shell.pid || environment.includes(`${MARK}=${mark}`)
+      );
+      owners.set(entry.pid, owner ?? command);
+    }
+    return owners.get(entry.pid) === command;
+  }
+
+  function lingers(command: Command): boolean {
+    if (hasNoOrphans() && !sendSignal(-command.shell.pid, 0)) return false;
+    return listProcesses().some((entry) => owns(command, entry));
+  }
+
+  async function run(order: RunOrder): Promise<void> {
+    const { id } = order;
+    const mark = shortId();
+    const folderFile = join(folder, `.folder-${mark}`);
+    const command: Command = { mark, shell: spawnShell(bash, order, mark, folderFile) };
+    commands.set(id, command);
+    const drained = forward(id, command.shell);
+    const code = await command.shell.exited;
+    await command.stopped;
+    await within(DRAIN_MS, drained);
+    const cwd = readText(folderFile)?.slice(0, -1);
+    rmSync(folderFile, { force: true });
+
+    let isLeft = lingers(command);
+    if (!isLeft) await within(WATCH_MS, drained);
+    report({ type: "exit", id, code, cwd, lingers: isLeft });
+    for (; isLeft; isLeft = lingers(command)) await Bun.sleep(command.stopped ? DRAIN_MS : WATCH_MS);
+    await within(DRAIN_MS, drained);
+    commands.delete(id);
+    for (const [pid, owner] of owners) if (owner === command) owners.delete(pid);
+  }
+
+  function obey(order: Order): void {
+    const command = commands.get(order.id);
+    if (order.type === "stop") {
+      if (command) command.stopped ??= killAll((entry) => owns(command, entry));
+      return;
+    }
+    run(order).catch((error) => {
+      report({ type: "output", id: order.id }, Buffer.from(`bash could not be started: ${errorMessage(error)}\n`));
+      report({ type: "exit", id: order.id, code: CANNOT_RUN, lingers: false });
+    }).then(() => report({ type: "gone", id: order.id })).catch(ended.resolve);
+  }
+
+  async function forward(id: number, shell: Shell): Promise<void> {
+    try {
+      for await (const bytes of shell.output) report({ type: "output", id }, bytes);
+      shell.release();
+    } catch {
+      ended.resolve();
+    }
+  }
+
+  async function listen(): Promise<void> {
+    report({ type: "ready" });
+    for await (const { message } of readFrames<Order>(Bun.stdin.stream())) obey(message);
+  }
+
+  const ended = Promise.withResolvers<void>();
+  // A command such as `pkill -f name` may catch this process by accident. Only the end of its stdin ends it.
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => {});
+  listen().then(ended.resolve, ended.resolve);
+  await ended.promise;
+
+  if (commands.size === 0 && hasNoOrphans()) return;
+  const groups = new Set(commands.values().map(({ shell }) => shell.pid));
+  await killAll((entry) => groups.has(entry.group) || isOrphan(entry));
+}
