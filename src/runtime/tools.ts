@@ -16,6 +16,7 @@ export function wireTools(scope: Scope, { guard, models }: { guard: Guard; model
   const files: FileScope = {
     cwd: scope.cwd,
     userHome: scope.userHome,
+    home: scope.home,
     env: scope.env,
     seen: (path) => scope.state.seen[path],
     mayShow: (path) => guard.mayShow(path),

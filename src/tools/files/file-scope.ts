@@ -2,6 +2,8 @@
 export interface FileScope {
   cwd: string;
   userHome: string;
+  /** The program's own folder, which commands in the sandbox cannot change. */
+  home: string;
   env: Record<string, string | undefined>;
   /** What the model last saw of the file at this real path. */
   seen(path: string): string | undefined;

@@ -13,9 +13,11 @@ import { realFile, type Target } from "./target.ts";
 const MAX_BYTES = 128_000_000;
 const SHRINKAGE = { fromLength: 1000, toShare: 0.25 };
 
-/** A comment that stands in for code, such as `// ... rest of the file unchanged`. */
+/** A short comment, or a line that starts with an ellipsis and a space. */
+const ASIDE = /^[ \t]*(?:\/\/|#|\{?\/\*|<!--|--|[[(]?(?:\.\.\.|…) ).{0,120}$/gm;
+/** What an aside says when it stands in for code, as in `// ... rest of the file unchanged`. */
 const OMISSION =
-  /^[ \t]*(?:\/\/|#|\{?\/\*|<!--|--|;)?[ \t[(]{0,8}(?:(?:\.\.\.|…)(?: .{0,60}\b|\()(?:rest of|existing|unchanged|remaining|same as|omitted)\b|(?:the )?(?:rest of|existing|remaining|other) .{0,60}(?:\bunchanged|\bthe same|\bomitted|\.\.\.|…)).{0,80}$/gim;
+  /(?:\.\.\.|…).*\b(?:rest of|existing|unchanged|remaining|same as|omitted)\b|\b(?:rest of|existing|remaining)\b.*(?:\bunchanged|\bthe same\W*$|\bomitted|\.\.\.|…)/i;
 
 interface Loaded extends Decoded {
   /** How many of its leading lines the model has seen, if it saw this content at all. */
@@ -92,7 +94,7 @@ function refuseUnseen({ name }: Target, { text, seen, wasRead }: Loaded, scope: 
 }
 
 function newOmission(before: string, after: string): string | undefined {
-  const marker = after.match(OMISSION)?.find((line) => !before.includes(line.trim()));
+  const marker = after.match(ASIDE)?.find((line) => OMISSION.test(line) && !before.includes(line.trim()));
   return marker && `"${oneLine(marker)}"`;
 }
 

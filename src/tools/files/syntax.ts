@@ -6,7 +6,8 @@ type Parse = (text: string) => unknown;
 const MAX_LENGTH = 2_000_000;
 
 /** Only `scanImports` stops after parsing. `scan` and `transform` would run the file's macros, outside the sandbox. */
-const script = (loader: Bun.JavaScriptLoader): Parse => (text) => new Bun.Transpiler({ loader }).scanImports(text);
+const script = (loader: Bun.JavaScriptLoader): Parse => (text) =>
+  new Bun.Transpiler({ loader }).scanImports(text.replace(/^#!/, "//"));
 const jsonc: Parse = (text) => Bun.JSONC.parse(text);
 const yaml: Parse = (text) => Bun.YAML.parse(text);
 

@@ -1,14 +1,14 @@
+import { chmodSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { kindOf, writeAtomically } from "../../platform/files.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { FileScope } from "../files/file-scope.ts";
 
 const TIME_LIMIT_SECONDS = 60;
 const FAILED = 2;
 
-/**
- * The path of ripgrep. Under plain Bun it is the package's file. The compiler keeps the one branch of its target and
- * embeds that file, which Bun unpacks when it is first started.
- */
-async function program(): Promise<string> {
+/** The file of ripgrep's package. The compiler keeps the one branch of its target, and embeds that file. */
+async function packagedProgram(): Promise<string> {
   if (process.platform === "linux" && process.arch === "x64") {
     return (await import("@vscode/ripgrep-linux-x64/bin/rg", { with: { type: "file" } })).default;
   } else if (process.platform === "linux" && process.arch === "arm64") {
@@ -21,14 +21,27 @@ async function program(): Promise<string> {
   throw new Error(`There is no ripgrep for ${process.platform} on ${process.arch}. Search with Bash.`);
 }
 
+/**
+ * An embedded program must be unpacked to be run. Bun would do that in the temporary folder and trust what it finds
+ * there later, but a sandboxed command can write there if it is the workspace. The embedded name holds a hash.
+ */
+async function program(home: string): Promise<string> {
+  const packaged = await packagedProgram();
+  if (!packaged.startsWith("/$bunfs/")) return packaged;
+  const unpacked = join(home, "cache", basename(packaged, "."));
+  if (!kindOf(unpacked)) writeAtomically(unpacked, readFileSync(packaged));
+  if (!Bun.which(unpacked)) chmodSync(unpacked, 0o700);
+  return unpacked;
+}
+
 /** Runs ripgrep and gives its output in batches of records, each of which ended with `separator`. Leaving stops it. */
 export async function* ripgrep(
   args: string[],
   separator: string,
-  { cwd, env }: Pick<FileScope, "cwd" | "env">,
+  { cwd, env, home }: FileScope,
   signal: AbortSignal,
 ): AsyncGenerator<string[]> {
-  const child = Bun.spawn([await program(), "--no-config", "--no-messages", ...args], {
+  const child = Bun.spawn([await program(home), "--no-config", "--no-messages", ...args], {
     cwd,
     // It needs these to find the user's own ignore file.
     env: { HOME: env.HOME, XDG_CONFIG_HOME: env.XDG_CONFIG_HOME },
