@@ -1,20 +1,43 @@
-import type { Extension } from "../protocol/extension.ts";
+import { type MemoryExtension, memoryExtension } from "../context/memory/extension.ts";
+import { once } from "../platform/once.ts";
+import type { Extension, Turn } from "../protocol/extension.ts";
 import type { Guard } from "./guard.ts";
 import type { Hooks } from "./hooks.ts";
+import { memorySource, notesFolderOf, promptsOf } from "./memory.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Context {
   /** Fixed for a session: a resumed one keeps its own, unless the options give another. */
   system(): string;
-  /** Environment facts and memory, before the first prompt and as files are read. */
-  memory: Extension;
+  /** Environment facts and memory, before each prompt and as files are read. */
+  memory: MemoryExtension;
   compaction: Extension;
 }
 
-export function wireContext(scope: Scope, _uses: { guard: Guard; hooks: Hooks }): Context {
+export function wireContext(scope: Scope, { guard }: { guard: Guard; hooks: Hooks }): Context {
+  const { options, state } = scope;
+  const prompts = promptsOf(scope, (file) => {
+    scope.emit({ type: "notice", level: "warning", text: `${file} was skipped. To allow it, run: sharpclaw trust` });
+  });
+  const window = ({ model }: Turn): number => Math.min(model.window, state.windows[model.id] ?? Infinity);
+  const notesFolder = scope.subagent ? undefined : notesFolderOf(scope);
+  if (notesFolder) guard.openFolder(notesFolder, "write");
+
+  function system(): string {
+    const { systemPrompt, appendSystemPrompt } = options;
+    if (state.setup && systemPrompt === undefined && appendSystemPrompt === undefined) return state.setup.system;
+    return [systemPrompt ?? prompts("system"), appendSystemPrompt].filter(Boolean).join("\n\n");
+  }
+
   return {
-    system: () => scope.options.systemPrompt ?? "You are a coding agent.",
-    memory: { name: "memory" },
+    system: once(system),
+    memory: memoryExtension({
+      source: memorySource(scope, (path) => guard.mayShow(path)),
+      notesFolder,
+      prompts,
+      window,
+      mask: (text) => guard.mask(text),
+    }),
     compaction: { name: "compaction" },
   };
 }
