@@ -134,6 +134,7 @@ async function fittedStep(pipeline: Pipeline, options: TurnOptions): Promise<Rep
     for (const extension of extensions) {
       const change = await extension.beforeModel?.(turn, refused?.error);
       if (change?.halt) return change.halt;
+      if (change?.model) Object.assign(turn, { model: change.model });
       maxOutputTokens = change?.maxOutputTokens ?? maxOutputTokens;
     }
     if (refused?.messages === turn.messages && refused.maxOutputTokens === maxOutputTokens) throw refused.error;

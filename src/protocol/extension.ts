@@ -29,8 +29,14 @@ export interface Extension {
   name: string;
   /** Before the prompt joins the history. May replace its content. */
   beforeRun?(prompt: UserMessage, turn: Turn): Optional<{ content?: Content[]; halt?: Halt }>;
-  /** Before each request. After an overflow it runs again, with the error, and must make the request smaller. */
-  beforeModel?(turn: Turn, overflow?: OverflowError): Optional<{ maxOutputTokens?: number; halt?: Halt }>;
+  /**
+   * Before each request. After an overflow it runs again, with the error, and must make the request smaller. A `model`
+   * takes over for the rest of the turn.
+   */
+  beforeModel?(
+    turn: Turn,
+    overflow?: OverflowError,
+  ): Optional<{ maxOutputTokens?: number; model?: Model; halt?: Halt }>;
   /** Before a call is authorized. May replace its input. */
   beforeTool?(use: ToolUse, turn: Turn): Optional<{ input?: JsonObject; advice?: Advice }>;
   /** After a call ran, and before anyone else sees its output. May replace that. */

@@ -12,7 +12,6 @@ export function subagentOptions(parent: SessionOptions, agent: AgentDefinition):
     ...{ env, provider, store, hostTools, extensions, hostId, tenantId, confined, offline, bare },
     ...{ sessionPersistence, sessionStore, storageRoot, fallbackModel, contextWindow, effort },
     systemPrompt: agent.prompt,
-    model: agent.model,
     maxTurns: agent.maxTurns,
     tools: agent.tools,
     // The plan and the list of todos are the main conversation's.

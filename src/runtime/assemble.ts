@@ -57,16 +57,28 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
   const { options } = scope;
   const models = await wireModels(scope, inherited?.models);
   if (agent?.model && !options.model) await models.select({ model: agent.model });
-  const hooks = wireHooks(scope, { catalog, models, mode: () => guard.mode() });
-  const guard: Guard = wireGuard(scope, { models, hooks, sandboxStatus: () => shell.status() }, inherited?.guard);
+  const hookUses = { catalog, models, mode: () => guard.mode(), guard: (): Guard => guard, parent: inherited?.hooks };
+  const hooks = wireHooks(scope, hookUses);
+  const newGuard = (): Guard =>
+    wireGuard(scope, { models, hooks, sandboxStatus: () => shell.status() }, inherited?.guard);
+  let guard = newGuard();
+  if (options.worktree) {
+    await (await import("./worktree.ts")).enterWorktree(scope, hooks);
+    // A guard is bound to its folder.
+    guard = newGuard();
+  }
   const shell = wireShell(scope, guard, inherited?.shell);
   const mcp = inherited?.mcp ?? await wireMcp(scope, catalog);
   const context = wireContext(scope, { guard, hooks });
   const workspace = wireWorkspace(scope, { guard, shell }, inherited?.workspace);
   const subagents = wireSubagents(scope, catalog, () => parts);
-  const features = { catalog, models, hooks, guard, shell, mcp, subagents };
-  const skills = wireSkills(scope, features);
-  const builtIn = [
+  const features = { catalog, models, hooks, guard, shell, mcp, subagents, workspace };
+  const skillUses = {
+    ...features,
+    tool: (name: string): Tool | undefined => builtIn.find((tool) => tool.name === name),
+  };
+  const skills = wireSkills(scope, skillUses);
+  const builtIn: Tool[] = [
     ...wireTools(scope, { guard, models }),
     ...shell.tools,
     ...skills.tools,
@@ -102,7 +114,7 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
       system: context.system(),
       ...toolbox.forModel(model),
       extensions,
-      authorize: guard.authorize,
+      authorize: workspace.authorize,
       purpose: parent ? "subagent" : "step",
       limits: {
         steps: options.maxTurns,
@@ -119,6 +131,6 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
     await workspace.afterTurn();
   }
 
-  const parts: Parts = { ...features, skills, context, workspace, plan, afterTurn };
+  const parts: Parts = { ...features, skills, context, plan, afterTurn };
   return parts;
 }

@@ -1,3 +1,4 @@
+import { kindOf } from "../platform/files.ts";
 import type { Emit, Outcome } from "../protocol/event.ts";
 import type { Extension } from "../protocol/extension.ts";
 import { textOutput, type ToolContext, type ToolOutput } from "../protocol/tool.ts";
@@ -18,7 +19,8 @@ export async function runSubagent(
   const agent = findAgent(parts.catalog.agents, task.agent ?? DEFAULT_AGENT);
   const treeLimits: Extension = { name: "parent-limits", beforeModel: () => ({ halt: context.limitReached() }) };
   const options = subagentOptions(scope.options, agent);
-  options.model = task.model ?? options.model;
+  options.model = task.model ?? agent.model;
+  options.worktree = (task.isolation ?? agent.isolation) === "worktree";
   const parent = { scope, parts, agentType: agent.name, extension: treeLimits };
   const child = await openSession({ ...scope, options }, parent);
   const cancel = (): void => void child.send({ type: "cancel" });
@@ -27,7 +29,10 @@ export async function runSubagent(
     signal.addEventListener("abort", cancel);
     emit({ type: "subagent", callId, agent: agent.name, session: child.id });
     child.subscribe(relay(callId, child.id, emit));
-    return report(await child.prompt(task.prompt));
+    const outcome = await child.prompt(task.prompt);
+    // Closing removes a worktree in which nothing changed.
+    await child.close();
+    return report(outcome, options.worktree && kindOf(child.scope.root) ? child.scope.root : undefined);
   } finally {
     signal.removeEventListener("abort", cancel);
     await child.close();
@@ -44,8 +49,11 @@ function relay(callId: string, session: string, emit: Emit): Emit {
   };
 }
 
-function report({ answer, halt }: Outcome): ToolOutput {
-  if (!halt) return textOutput(answer);
-  const lastWords = answer ? `\nIts last words: ${answer}` : "";
-  return textOutput(`The subagent did not finish. ${halt.message}${lastWords}`, { isError: true });
+function report({ answer, halt }: Outcome, worktree: string | undefined): ToolOutput {
+  const parts = [
+    halt && `The subagent did not finish. ${halt.message}`,
+    answer,
+    worktree && `Its changes are not in your folder but in the git worktree ${worktree}.`,
+  ];
+  return textOutput(parts.filter(Boolean).join("\n\n"), { isError: halt && true });
 }

@@ -101,12 +101,8 @@ export class Session {
         return void (this.#steering?.push(userMessage(input.content)) ?? this.prompt(input.content));
       case "answer":
         return this.questions.answer(input.id, input.answer);
-      case "configure": {
-        if (input.model || input.effort) await this.parts.models.select(input);
-        if (input.mode) this.parts.guard.setMode(input.mode);
-        const { model, window, mode } = this.info;
-        return this.journal.emit({ type: "configured", model, window, mode });
-      }
+      case "configure":
+        return this.#configure(input);
       case "cancel":
         this.#steering?.splice(0);
         this.#cancel.abort();
@@ -154,6 +150,18 @@ export class Session {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
+  }
+
+  async #configure(change: Extract<Input, { type: "configure" }>): Promise<void> {
+    const { hooks, models, guard } = this.parts;
+    if (change.model) {
+      const { blocked } = await hooks.fire("PreModelSwitch", { from_model: this.info.model, to_model: change.model });
+      if (blocked) throw new Error(blocked);
+    }
+    if (change.model || change.effort) await models.select(change);
+    if (change.mode) guard.setMode(change.mode);
+    const { model, window, mode } = this.info;
+    this.journal.emit({ type: "configured", model, window, mode });
   }
 
   async #runTurn(prompt: UserMessage, signal: AbortSignal): Promise<Outcome> {

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { isInside, realPath } from "../platform/paths.ts";
+import type { Input } from "../protocol/input.ts";
 import type { FlagOptions, SessionOptions } from "../runtime/options.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -34,4 +35,10 @@ export function optionsFor(tenant: Tenant | undefined, asked: FlagOptions): Sess
   const cwd = realPath(resolve(tenant.workspace, asked.cwd ?? "."));
   if (!isInside(cwd, tenant.workspace)) throw new Refusal(403, `${asked.cwd} is outside this tenant's workspace.`);
   return { ...asked, cwd, tenantId: tenant.id, confined: tenant.workspace };
+}
+
+/** The owner pays for the model, so chooses it; and only the owner can lift the sandbox. */
+export function inputFor(tenant: Tenant | undefined, input: Input): Input {
+  if (!tenant || input.type !== "configure" || (!input.model && input.mode !== "dangerFullAccess")) return input;
+  throw new Refusal(403, "A tenant cannot choose the model, or the mode dangerFullAccess.");
 }

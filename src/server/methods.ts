@@ -5,6 +5,7 @@ import { runWords } from "../commands/parse.ts";
 import { VERSION } from "../platform/version.ts";
 import { parseInput } from "../protocol/parse-input.ts";
 import type { Session } from "../runtime/session.ts";
+import { inputFor } from "./caller.ts";
 import type { Held, Hub } from "./hub.ts";
 import { contentSchema, inputSchema, optionsSchema, sequenceSchema } from "./schemas.ts";
 
@@ -58,7 +59,7 @@ export const METHODS: Record<string, Method> = {
   "sessions.send": method(
     { summary: "Prompt, steer, answer, configure or cancel", route: "POST /v1/sessions/:session/inputs" },
     { session, input: inputSchema },
-    (hub, params) => hub.find(params.session).client.send(params.input),
+    (hub, params) => hub.find(params.session).client.send(inputFor(hub.tenant, params.input)),
   ),
   "sessions.prompt": method(
     { summary: "Run a turn and wait for its outcome", route: "POST /v1/sessions/:session/turns" },

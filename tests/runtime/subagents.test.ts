@@ -104,3 +104,18 @@ test("--agent runs the session as that agent, which cannot lift the sandbox", as
   expect(session.info.mode).toBe("workspaceWrite");
   await expect(runtime.open({ agent: "nobody" })).rejects.toThrow('There is no agent "nobody"');
 });
+
+test("a subagent in a worktree leaves the parent's folder alone, and says where its work is", async () => {
+  const { session, model, exists, git } = await openScripted({
+    replies: tree([agent({ isolation: "worktree" }), agent({ isolation: "worktree" })], [
+      call("Write", { file_path: "new.txt", content: "new" }),
+      bash("git add . && git commit -qm 'From the worktree'"),
+    ]),
+  });
+  await session.prompt("Go.");
+  const [changed, unchanged] = model.results();
+  expect(await Bun.file(`${/git worktree (\S+)\.$/.exec(changed)[1]}/new.txt`).text()).toBe("new");
+  expect([exists("new.txt"), unchanged]).toEqual([false, "DONE"]);
+  expect(git("worktree", "list").trim().split("\n").length).toBe(2);
+  expect(git("log", "--all", "--format=%s")).toContain("From the worktree");
+});

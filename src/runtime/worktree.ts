@@ -1,0 +1,34 @@
+import { join, relative, resolve } from "node:path";
+import { kindOf } from "../platform/files.ts";
+import { realPath } from "../platform/paths.ts";
+import { shortId } from "../protocol/message.ts";
+import { createWorktree, removeWorktreeIfUnchanged } from "../workspace/worktree.ts";
+import type { Hooks } from "./hooks.ts";
+import type { Scope } from "./scope.ts";
+
+/** Moves a session that is being wired into a worktree. It keeps the settings and trust of the folder that it left. */
+export async function enterWorktree(scope: Scope, hooks: Hooks): Promise<void> {
+  const { options, env, cwd, root } = scope;
+  const name = typeof options.worktree === "string" ? options.worktree : shortId();
+  const { blocked, stdout = "" } = await hooks.fire("WorktreeCreate", { name });
+  if (blocked) throw new Error(`A WorktreeCreate hook failed: ${blocked}`);
+
+  const printed = stdout.trim().split("\n").at(-1);
+  const worktree = printed
+    ? undefined
+    : await createWorktree({ root, folder: join(scope.dataRoot, "worktrees"), env, name });
+  const path = realPath(worktree?.path ?? resolve(cwd, printed ?? ""));
+  if (kindOf(path) !== "folder") throw new Error(`A WorktreeCreate hook printed ${path}, which is no folder.`);
+  const inside = join(path, relative(root, cwd));
+  scope.root = path;
+  scope.cwd = kindOf(inside) === "folder" ? inside : path;
+  scope.emit({ type: "moved", cwd: scope.cwd });
+
+  scope.onClose(async () => {
+    if (!worktree) await hooks.fire("WorktreeRemove", { worktree_path: path });
+    else if (await removeWorktreeIfUnchanged(worktree, env)) return scope.emit({ type: "moved", cwd });
+    if (!kindOf(path)) return;
+    const text = `The work is in the worktree ${path}${worktree ? `, on the branch ${worktree.branch}` : ""}.`;
+    scope.emit({ type: "notice", level: "warning", text });
+  });
+}
