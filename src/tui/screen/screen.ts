@@ -45,6 +45,8 @@ export class Screen implements Surface {
 
   constructor() {
     this.#draw();
+    // The first key does not wait for the next frame, as the session's opening would then get ahead of it.
+    this.#drawnAt = -Infinity;
   }
 
   get width(): number {
