@@ -1,3 +1,4 @@
+import { UsageError } from "./errors.ts";
 import type { Call, JsonObject, ReplyBlock, SentMessage } from "./message.ts";
 
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
@@ -66,6 +67,9 @@ export class OverflowError extends Error {
     super(message);
   }
 }
+
+/** No model was chosen and none was found, or the chosen one is not installed. The message says how to get one. */
+export class NoModelError extends UsageError {}
 
 export function noUsage(): Usage {
   return { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };

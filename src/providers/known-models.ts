@@ -14,6 +14,8 @@ export interface KnownModel {
   thinking?: "adaptive" | "budget";
 }
 
+export const FREE: Tariff = { input: 0, output: 0 };
+
 type Prices = [input: number, output: number, cacheRead: number, cacheWrite?: number];
 
 function model(shape: Omit<KnownModel, "price">, prices: Prices, long?: Tariff["long"]): KnownModel {

@@ -14,6 +14,8 @@ export interface Target {
   thinking?: KnownModel["thinking"];
   /** It runs on the user's own machine or network, and not behind a gateway that only stands there. */
   local: boolean;
+  /** Ollama passes its requests on to a hosted service. */
+  cloud?: boolean;
   /** It is in the server's memory now. */
   loaded?: boolean;
 }

@@ -42,7 +42,6 @@ export const modelSettings = {
     profiles: v.optional(v.record(v.string(), profileSchema)),
     prices: v.optional(v.record(v.string(), priceSchema)),
     effort: v.optional(v.picklist(EFFORTS)),
-    offline: v.optional(v.boolean()),
     maxOutputTokens: v.optional(atLeast(1)),
     maxRetries: v.optional(atLeast(0)),
     firstTokenSeconds: v.optional(seconds),

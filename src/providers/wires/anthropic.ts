@@ -6,7 +6,7 @@ import { ProviderError } from "../failures.ts";
 import { idOf, type Target } from "../target.ts";
 import { type Draft, unseal } from "./draft.ts";
 import { historyWriter, jsonItems } from "./history.ts";
-import { type Wire, writeBody } from "./wire.ts";
+import { safeName, type Wire, writeBody } from "./wire.ts";
 
 const DEFAULT_MAX_OUTPUT = 32_000;
 const CACHED = { type: "ephemeral" } as const;
@@ -107,7 +107,7 @@ function replyBlock(block: ReplyBlock, origin: string): Api.ContentBlockParam | 
     case "text":
       return contentBlock(block);
     case "call":
-      return { type: "tool_use", id: block.id, name: block.name.replace(/[^\w-]/g, "_"), input: block.input };
+      return { type: "tool_use", id: block.id, name: safeName(block.name), input: block.input };
     case "thinking": {
       const seal = unseal<Seal>(block, origin);
       if (!seal) return undefined;

@@ -19,9 +19,14 @@ export class Draft {
     this.onProgress({ type: "delta", kind, text });
   }
 
-  /** Ends the block being written. `data` must go back to this model with it, even if the block has no text. */
+  /** Gives the block being written data that must go back to this model with it, even if the block has no text. */
+  mark(kind: "text" | "thinking", data: Sealed["data"]): void {
+    this.#block(kind).sealed = { origin: this.origin, data };
+  }
+
+  /** Ends the block being written, and marks it if there is data. */
   seal(kind: "text" | "thinking", data?: Sealed["data"]): void {
-    if (data !== undefined) this.#block(kind).sealed = { origin: this.origin, data };
+    if (data !== undefined) this.mark(kind, data);
     this.#open = undefined;
   }
 

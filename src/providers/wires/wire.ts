@@ -33,3 +33,14 @@ export function wordsOf(content: readonly Content[], vision: boolean | undefined
 export function dataUrl(image: { mediaType: string; data: string }): string {
   return `data:${image.mediaType};base64,${image.data}`;
 }
+
+/** A name that a small model made up may hold characters that hosted providers refuse in a history. */
+export function safeName(name: string): string {
+  return name.replace(/[^\w-]/g, "_").slice(0, 128);
+}
+
+/** What the chat templates of local servers say when a user turn follows a tool's result. */
+export const ROLES_OUT_OF_ORDER = /must alternate|unexpected role '?user'? after/i;
+
+/** The reply that such templates get between the two. */
+export const BRIDGE = { role: "assistant", content: "Noted." } as const;
