@@ -1,6 +1,12 @@
+import type { Compactor } from "../context/compaction/compactor.ts";
+import { saveIn } from "../context/compaction/cut.ts";
+import { compactionExtension } from "../context/compaction/extension.ts";
+import { Gauge } from "../context/compaction/gauge.ts";
 import { type MemoryExtension, memoryExtension } from "../context/memory/extension.ts";
 import { once } from "../platform/once.ts";
+import type { Event, StepEvent } from "../protocol/event.ts";
 import type { Extension, Turn } from "../protocol/extension.ts";
+import { promptTokens } from "../protocol/model.ts";
 import type { Guard } from "./guard.ts";
 import type { Hooks } from "./hooks.ts";
 import { memorySource, notesFolderOf, promptsOf } from "./memory.ts";
@@ -12,9 +18,11 @@ export interface Context {
   /** Environment facts and memory, before each prompt and as files are read. */
   memory: MemoryExtension;
   compaction: Extension;
+  /** For commands that measure or compact the history between turns. */
+  compactor: Compactor;
 }
 
-export function wireContext(scope: Scope, { guard }: { guard: Guard; hooks: Hooks }): Context {
+export function wireContext(scope: Scope, { guard, hooks }: { guard: Guard; hooks: Hooks }): Context {
   const { options, state } = scope;
   const prompts = promptsOf(scope, (file) => {
     scope.emit({ type: "notice", level: "warning", text: `${file} was skipped. To allow it, run: sharpclaw trust` });
@@ -22,6 +30,17 @@ export function wireContext(scope: Scope, { guard }: { guard: Guard; hooks: Hook
   const window = ({ model }: Turn): number => Math.min(model.window, state.windows[model.id] ?? Infinity);
   const notesFolder = scope.subagent ? undefined : notesFolderOf(scope);
   if (notesFolder) guard.openFolder(notesFolder, "write");
+
+  const compactor: Compactor = {
+    gauge: new Gauge(window),
+    prompts,
+    save: saveIn(scope.outputFolder),
+    todos: () => state.todos,
+    fire: (event, input, signal) => hooks.fire(event, input, signal),
+  };
+  scope.subscribe((event) => {
+    if (isOwnStep(event)) compactor.gauge.count(promptTokens(event.usage));
+  });
 
   function system(): string {
     const { systemPrompt, appendSystemPrompt } = options;
@@ -38,6 +57,12 @@ export function wireContext(scope: Scope, { guard }: { guard: Guard; hooks: Hook
       window,
       mask: (text) => guard.mask(text),
     }),
-    compaction: { name: "compaction" },
+    compaction: compactionExtension(compactor),
+    compactor,
   };
+}
+
+/** Whether an event counts a request that held this session's history. */
+export function isOwnStep(event: Event): event is StepEvent {
+  return event.type === "step" && !event.via && (event.purpose === "step" || event.purpose === "subagent");
 }
