@@ -31,9 +31,10 @@ export const statusCommands: Command[] = [
     async run(context): Promise<CommandOutput<{ warmed: boolean }>> {
       const session = await context.session();
       if (!session.parts.models.isLocal()) return { data: { warmed: false }, text: "The model is not local." };
-      const { model, system, tools, messages, signal } = await session.standing(context.signal);
+      const turn = await session.standing(context.signal);
+      const { model, system, tools, messages, signal } = turn;
       if (session.busy) return { data: { warmed: false }, text: "The model is already at work." };
-      const start = repairHistory([...messages, userMessage(".")]);
+      const start = repairHistory([...messages, ...session.parts.context.memory.pending(turn), userMessage(".")]);
       await model.complete({ purpose: "warm", system, tools, messages: start, maxOutputTokens: 1 }, signal);
       return { data: { warmed: true }, text: `${model.id} is ready.` };
     },

@@ -69,7 +69,7 @@ export class MenuDialog implements Dialog {
   }
 
   rows(width: number, height: number): string[] {
-    const top = [...titleRows(this.menu.title, width), ...this.#query?.rows(width, dim("/")) ?? []];
+    const top = [...titleRows(this.menu.title, width), ...this.#query?.draw(width, dim("/")).rows ?? []];
     const room = Math.max(1, Math.min(MOST_SHOWN, height - top.length - 1));
     const first = Math.max(0, Math.min(this.#position - Math.floor(room / 2), this.#shown.length - room));
     const visible = this.#shown.slice(first, first + room);
@@ -114,7 +114,7 @@ export class FieldDialog implements Dialog {
 
   rows(width: number): string[] {
     const masked = `${accent("❯")} ${"•".repeat(Math.min(this.#box.value.length, 40))}${CURSOR_MARKER}`;
-    const text = this.field.secret ? [masked] : this.#box.rows(width, accent("❯"));
+    const text = this.field.secret ? [masked] : this.#box.draw(width, accent("❯")).rows;
     return [...titleRows(this.field.title, width), ...text, dim("  enter confirms · esc goes back")];
   }
 }

@@ -247,7 +247,8 @@ export class Screen implements Surface {
     if (!this.#tty.isTaken) return;
     this.#drawnAt = performance.now();
     const { width, height } = this.#tty;
-    const bottom = ["", ...open ? open.dialog.rows(width, height - 1) : this.#editorRows(width)].slice(-height);
+    const controls = open ? open.dialog.rows(width, height - 1) : this.#editorRows(width);
+    const bottom = controls.length < height ? ["", ...controls] : controls.slice(0, height);
     const room = height - bottom.length;
     const activity = open || room <= 0 ? [] : this.#driver?.activity(width, room).slice(-room) ?? [];
     this.#tty.write(this.#region.frame(this.#finished.splice(0), [...activity, ...bottom], width));
@@ -273,9 +274,10 @@ export class Screen implements Surface {
 
   #editorRows(width: number): string[] {
     const text = this.#draft.getText();
-    const rows = this.#draft.rows(width, text.startsWith("!") ? magenta("❯") : accent("❯"));
+    const { rows, completions } = this.#draft.draw(width, text.startsWith("!") ? magenta("❯") : accent("❯"));
     if (!text) rows[0] += dim(this.#driver?.busy ? "Enter steers this turn · Tab queues the next" : PLACEHOLDER);
-    if (this.#draft.isShowingAutocomplete()) return rows;
-    return [...rows, `  ${this.#hint ? dim(this.#hint.text) : this.#driver?.status(width - 2) ?? ""}`];
+    const status = `  ${this.#hint ? dim(this.#hint.text) : this.#driver?.status(width - 2) ?? ""}`;
+    // The rule stands below the caret: a full row above it would make a resize depend on how the terminal rewraps.
+    return [...rows, dim("─".repeat(width)), ...completions.length > 0 ? completions : [status]];
   }
 }

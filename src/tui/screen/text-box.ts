@@ -53,15 +53,15 @@ export class TextBox extends Editor {
     this.handleInput(key ?? `\x1b[200~${held(paste)}\x1b[201~`);
   }
 
-  /** The text after a mark, and then any completions. */
-  rows(width: number, mark: string): string[] {
+  /** The text, after a mark, and any completions. */
+  draw(width: number, mark: string): { rows: string[]; completions: string[] } {
     const rows = this.render(Math.max(4, width - 2))
       .map((row) => row.replace(FAKE_CURSOR_START, "").replace(FAKE_CURSOR_END, "").trimEnd());
     const end = rows.findIndex((row) => row.startsWith(END_OF_TEXT));
     const more = (border: string = ""): string[] =>
       border.length > 1 ? [`  ${dim(border.replace(END_OF_TEXT, ""))}`] : [];
     const text = rows.slice(1, end).map((row, index) => `${index === 0 ? mark : " "} ${row}`);
-    return [...more(rows[0]), ...text, ...more(rows[end]), ...rows.slice(end + 1)];
+    return { rows: [...more(rows[0]), ...text, ...more(rows[end])], completions: rows.slice(end + 1) };
   }
 
   protected override renderTopBorder(_width: number, hidden: number): string {
