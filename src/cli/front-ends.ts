@@ -31,6 +31,12 @@ const FRONT_ENDS: FrontEnd[] = [
     load: async () => (await import("./hosting.ts")).runDaemon,
   },
   {
+    name: "attach",
+    summary: "open a daemon's session in this terminal",
+    flags: [SOCKET],
+    load: async () => (await import("./attach.ts")).runAttach,
+  },
+  {
     name: "serve",
     summary: "hold sessions for other programs, over HTTP",
     flags: [

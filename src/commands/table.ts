@@ -7,8 +7,10 @@ import { jobCommands } from "./jobs.ts";
 import { mcpCommands } from "./mcp.ts";
 import { modelCommands } from "./models.ts";
 import { permissionCommands } from "./permissions.ts";
+import { statusCommands } from "./session-status.ts";
 import { sessionCommands } from "./sessions.ts";
 import { undoCommands } from "./undo.ts";
+import { userShellCommands } from "./user-shell.ts";
 
 /** Every operation, in the order that help lists them. */
 export const COMMANDS: readonly Command[] = [
@@ -20,6 +22,8 @@ export const COMMANDS: readonly Command[] = [
   ...extensionCommands,
   ...mcpCommands,
   ...jobCommands,
+  ...userShellCommands,
+  ...statusCommands,
   ...eventCommands,
   ...installCommands,
 ];

@@ -1,4 +1,3 @@
-import { afterEach } from "bun:test";
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -8,15 +7,13 @@ export const BINARY = join(import.meta.dir, "../../dist/sharpclaw");
 const cleanUps = [];
 
 /** Runs when the current test ends, last one first. */
-export function onTestEnd(cleanUp) {
-  cleanUps.push(cleanUp);
+export function onTestEnd(action) {
+  cleanUps.push(action);
 }
 
-/** Called once, from the preload, so that it covers every test file. */
-export function cleanUpAfterEachTest() {
-  afterEach(async () => {
-    for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
-  });
+/** The preload calls this after each test. A benchmark calls it itself. */
+export async function cleanUp() {
+  for (const next of cleanUps.splice(0).reverse()) await next();
 }
 
 /**

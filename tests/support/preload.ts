@@ -1,5 +1,6 @@
+import { afterEach } from "bun:test";
 import * as fc from "fast-check";
-import { cleanUpAfterEachTest } from "./place.ts";
+import { cleanUp } from "./place.ts";
 
 fc.configureGlobal({ seed: 20270104 });
-cleanUpAfterEachTest();
+afterEach(cleanUp);
