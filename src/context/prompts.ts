@@ -8,7 +8,11 @@ const BUILT_IN = { system, notes, summarise };
 
 export type PromptName = keyof typeof BUILT_IN;
 export type Variables = Record<string, string | number>;
-export type Prompts = (name: PromptName, variables?: Variables) => string;
+
+export interface Prompts {
+  template(name: PromptName): string;
+  fill(name: PromptName, variables?: Variables): string;
+}
 
 export interface PromptFolder {
   path: string;
@@ -27,9 +31,12 @@ export function promptsFrom(folders: readonly PromptFolder[], common: () => Vari
     }
     return BUILT_IN[name];
   }
-  return (name, variables) =>
-    template(name).trim().replace(/\{\{\s*(\w+)\s*\}\}/g, (whole, key: string) => {
+
+  function fill(name: PromptName, variables?: Variables): string {
+    return template(name).trim().replace(/\{\{\s*(\w+)\s*\}\}/g, (whole, key: string) => {
       const values = { ...common(), ...variables };
       return Object.hasOwn(values, key) ? String(values[key]) : whole;
     });
+  }
+  return { template, fill };
 }

@@ -45,7 +45,7 @@ export function wireContext(scope: Scope, { guard, hooks }: { guard: Guard; hook
   function system(): string {
     const { systemPrompt, appendSystemPrompt } = options;
     if (state.setup && systemPrompt === undefined && appendSystemPrompt === undefined) return state.setup.system;
-    return [systemPrompt ?? prompts("system"), appendSystemPrompt].filter(Boolean).join("\n\n");
+    return [systemPrompt ?? prompts.fill("system"), appendSystemPrompt].filter(Boolean).join("\n\n");
   }
 
   return {

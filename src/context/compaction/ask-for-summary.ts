@@ -5,6 +5,7 @@ import { OverflowError } from "../../protocol/model.ts";
 import { fairShare, sum } from "../fair-share.ts";
 import { elide } from "./cut.ts";
 import { isRecord } from "./digest.ts";
+import { SAFE_OUTPUT_TOKENS } from "./gauge.ts";
 import type { Pass } from "./pass.ts";
 import { transcribe } from "./transcript.ts";
 
@@ -12,7 +13,6 @@ import { transcribe } from "./transcript.ts";
 const PIECE_SHARE = 0.55;
 const MAX_PIECES = 8;
 const MAX_OVERFLOWS = 3;
-const MAX_REPLY_TOKENS = 16_000;
 const LEAST_ENTRY_TOKENS = 80;
 const WORDS_PER_TOKEN = 0.55;
 
@@ -72,7 +72,7 @@ async function summarisePiece(
 ): Promise<string> {
   const limit = turn.limitReached();
   if (limit) throw new Error(limit.message);
-  const system = prompts("summarise", { words: Math.floor(tokens * WORDS_PER_TOKEN) });
+  const system = prompts.fill("summarise", { words: Math.floor(tokens * WORDS_PER_TOKEN) });
   const text = [
     soFar && `<summary>\n${soFar}\n</summary>`,
     `<transcript>\n${piece}\n</transcript>`,
@@ -80,7 +80,7 @@ async function summarisePiece(
     "Write the summary now.",
   ].filter(Boolean).join("\n\n").toWellFormed();
   const left = (window - gauge.toReal(estimateTokens(system + text))) * 0.75;
-  const maxOutputTokens = Math.floor(Math.max(tokens, Math.min(left, MAX_REPLY_TOKENS)));
+  const maxOutputTokens = Math.floor(Math.max(tokens, Math.min(left, SAFE_OUTPUT_TOKENS)));
   const messages = [userMessage(text)];
   const reply = await meteredCall(
     turn.model,

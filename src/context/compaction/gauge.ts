@@ -8,6 +8,8 @@ const RESERVE = { share: 0.22, most: 32_000, least: 256 };
 const RATIO = { least: 0.75, most: 4 };
 /** How much of a refused request is taken to fit, when the refusal does not say. */
 const BACK_OFF = 0.9;
+/** A server may refuse a limit on the reply that is higher than its model can write. */
+export const SAFE_OUTPUT_TOKENS = 16_000;
 
 /** How large a history may be, in estimated tokens. */
 export interface Room {
@@ -24,6 +26,7 @@ export class Gauge {
   #sent: number | undefined;
   #counted = 0;
   #largestAccepted = 0;
+  #wasRefused = false;
   #wasRefusedBlindly = false;
 
   constructor(readonly window: (turn: Turn) => number) {}
@@ -50,14 +53,15 @@ export class Gauge {
     return { space: Math.max(0, Math.floor(space)), limit };
   }
 
-  /** Notes the request that is about to be sent, and gives the room that it leaves for the reply. */
-  send(turn: Turn): number {
+  /** Notes the request that is about to be sent, and gives the room left for the reply if that is what limits it. */
+  send(turn: Turn): number | undefined {
     const estimate = this.#sent = estimateOf(turn);
     const window = this.window(turn);
     // Some servers refuse a request if its reply could overrun the window, so allow for error in the uncounted part.
     const uncounted = estimate >= this.#counted ? estimate - this.#counted : estimate;
     const left = window - this.toReal(estimate);
-    return Math.max(RESERVE.least, Math.floor(left - Math.min(this.toReal(uncounted) / 2 + window / 100, left / 2)));
+    const room = Math.floor(left - Math.min(this.toReal(uncounted) / 2 + window / 100, left / 2));
+    return room < SAFE_OUTPUT_TOKENS || this.#wasRefused ? Math.max(RESERVE.least, room) : undefined;
   }
 
   /** Takes the provider's count of the request that was out. */
@@ -75,6 +79,7 @@ export class Gauge {
     if (promptTokens) this.#calibrate(promptTokens, estimateOf(turn));
     // One refusal without figures may be down to unusual text. A second, at a later step, shows a smaller window.
     const isPattern = !window && isFirstOfStep && this.#wasRefusedBlindly;
+    this.#wasRefused = true;
     this.#wasRefusedBlindly ||= !window;
     const learnt = isPattern
       ? Math.max(this.#largestAccepted, Math.floor(this.requestTokens(turn) * BACK_OFF))

@@ -54,7 +54,7 @@ export function memoryExtension(options: MemoryOptions): MemoryExtension {
     ];
     if (!notesFolder) return sections;
     const notes = section(PINS.notes, loadNotes(notesFolder), Math.min(window * MEMORY_SHARES.notes, MAX_NOTES_TOKENS));
-    return [...sections, { ...notes, text: `${prompts("notes", { folder: notesFolder })}\n${notes.text}`.trim() }];
+    return [...sections, { ...notes, text: `${prompts.fill("notes", { folder: notesFolder })}\n${notes.text}`.trim() }];
   }
 
   function warn(turn: Turn, text: string): void {
