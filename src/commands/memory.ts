@@ -6,6 +6,7 @@ import { notesIndex } from "../context/memory/notes.ts";
 import { candidatesIn } from "../context/memory/places.ts";
 import { MEMORY_SHARES, shortPath } from "../context/memory/render.ts";
 import { PROMPT_NAMES } from "../context/prompts.ts";
+import { editFile } from "../platform/editor.ts";
 import { makePrivateFolder, readText } from "../platform/files.ts";
 import { isInside, realPath } from "../platform/paths.ts";
 import { isatty } from "../platform/terminal.ts";
@@ -98,12 +99,8 @@ export const memoryCommands: Command[] = [
       // A session's terminal belongs to its front end, or is somewhere else altogether.
       if (current || !isatty(0)) return { data: { path }, text: `Edit ${path}. Changes apply from the next prompt.` };
       makePrivateFolder(dirname(path));
-      const editor = site.env.VISUAL || site.env.EDITOR || "vi";
-      const code = await Bun.spawn(["sh", "-c", `${editor} "$1"`, "sh", path], {
-        env: site.env,
-        stdio: ["inherit", "inherit", "inherit"],
-      }).exited;
-      return { data: { path }, text: code === 0 ? "" : `${editor} ended with code ${code}.`, failed: code !== 0 };
+      await editFile(path, site.env);
+      return { data: { path }, text: "" };
     },
   },
   {

@@ -1,6 +1,6 @@
 import type { Message } from "../protocol/message.ts";
 
-export const PINS = { environment: "environment", memory: "memory", notes: "notes", todos: "todos" } as const;
+export const PINS = { environment: "environment", memory: "memory", notes: "notes" } as const;
 
 /** Starts the pin of memory that came with a file. Compaction may drop it, as it comes back with that file. */
 export const RULE_PIN = "rule:";

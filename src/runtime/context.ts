@@ -35,7 +35,6 @@ export function wireContext(scope: Scope, { guard, hooks }: { guard: Guard; hook
     gauge: new Gauge(window),
     prompts,
     save: saveIn(scope.outputFolder),
-    todos: () => state.todos,
     fire: (event, input, signal) => hooks.fire(event, input, signal),
   };
   scope.subscribe((event) => {

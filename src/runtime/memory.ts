@@ -3,7 +3,7 @@ import { settingsSources } from "../config/sources.ts";
 import { today } from "../context/environment.ts";
 import type { MemorySource } from "../context/memory/load.ts";
 import { notesFolder } from "../context/memory/notes.ts";
-import { type Prompts, promptsFrom } from "../context/prompts.ts";
+import { PROMPT_NAMES, type Prompts, promptsFrom } from "../context/prompts.ts";
 import { expandPath } from "../platform/paths.ts";
 import type { Site } from "./site.ts";
 
@@ -46,4 +46,11 @@ export function promptsOf({ options, config, cwd, root, home }: Site, onSkip?: (
   const project = { path: join(root, ".sharpclaw", "prompts"), accepts };
   const folders = options.bare ? [] : project.path === user.path ? [user] : [project, user];
   return promptsFrom(folders, () => ({ cwd, root, platform: process.platform, date: today() }));
+}
+
+/** Puts all that the project's memory and prompts need trust for to `config.trust`. */
+export async function claimMemory(site: Site): Promise<void> {
+  const { takeInventory } = await import("../context/memory/inventory.ts");
+  await takeInventory(memorySource(site), undefined, site.env);
+  PROMPT_NAMES.forEach(promptsOf(site).template);
 }

@@ -1,5 +1,4 @@
 import { applyRewrites, type CompactionEvent, type Rewrite } from "../../protocol/compaction.ts";
-import type { Todo } from "../../protocol/event.ts";
 import type { Turn } from "../../protocol/extension.ts";
 import type { JsonObject } from "../../protocol/message.ts";
 import type { Prompts } from "../prompts.ts";
@@ -11,7 +10,6 @@ export interface Compactor {
   gauge: Gauge;
   prompts: Prompts;
   save: Save;
-  todos(): readonly Todo[];
   fire(event: "PreCompact" | "PostCompact", input: JsonObject, signal: AbortSignal): Promise<{ blocked?: string }>;
 }
 

@@ -1,8 +1,8 @@
 import { once } from "../../platform/once.ts";
 import { applyRewrites, type CompactionEvent } from "../../protocol/compaction.ts";
 import type { Turn } from "../../protocol/extension.ts";
-import { type Message, noteMessage, textOf } from "../../protocol/message.ts";
-import { latestPins, pinOf, PINS } from "../pins.ts";
+import type { Message } from "../../protocol/message.ts";
+import { pinOf } from "../pins.ts";
 import { collapse } from "./collapse.ts";
 import { commit, type Compactor } from "./compactor.ts";
 import { layOut } from "./layout.ts";
@@ -56,7 +56,6 @@ function startPass(
   compactor: Compactor,
 ): Pass {
   const { gauge, prompts, save } = compactor;
-  pinTodos(turn, compactor);
   const layout = layOut(turn.messages, space, task, keepsRecent);
   const old = oldOf({ turn, ...layout });
   const original = old.filter((message) => pinOf(message) === undefined);
@@ -66,17 +65,6 @@ function startPass(
 
 function oldOf({ turn, recent }: Pick<Pass, "turn" | "recent">): Message[] {
   return turn.messages.filter(({ id }) => !recent.has(id));
-}
-
-/** The list is in the arguments of a call, which is about to go, unless a pinned message has it too. */
-function pinTodos(turn: Turn, { todos }: Compactor): void {
-  const given = latestPins(turn.messages).get(PINS.todos);
-  const list = todos();
-  if (given?.role === "tool" && list.every(({ content }) => textOf(given.content).includes(content))) return;
-  const lines = list.map(({ status, content }) => `[${status}] ${content}`);
-  const text = `<todos>\n${lines.join("\n") || "None."}\n</todos>`;
-  const isNews = given ? given.role !== "note" || given.text !== text : lines.length > 0;
-  if (isNews) turn.emit({ type: "message", message: noteMessage(text, PINS.todos) });
 }
 
 async function summariseBetweenHooks(pass: Pass, { fire }: Compactor, manual?: { focus?: string }): Promise<Outcome> {

@@ -82,12 +82,14 @@ export function loadMemory(candidates: readonly Candidate[], source: MemorySourc
     const { text, imports } = parseMemory(body);
     if (text && !memory.known.has(text)) memory.files.push({ path, layer, text, importedBy });
     memory.known.add(real).add(text);
+    // A file that the user has allowed may bring in its neighbours.
+    const boundary = candidate.boundary && (isInside(real, candidate.boundary) ? candidate.boundary : dirname(real));
     for (const name of new Set(imports)) {
       const paths = spellingsOf(name).flatMap((spelling) =>
         [path, real].map((from) => expandPath(spelling, dirname(from), source.userHome))
       );
       const found = paths.find((target) => reachable(() => kindOf(target)) === "file");
-      if (found) visit({ ...candidate, path: found }, [...chain, path]);
+      if (found) visit({ ...candidate, path: found, boundary }, [...chain, path]);
       else if (/\.md\b/i.test(name)) memory.skipped.push({ path, reason: `@${name} names no file`, quiet: true });
     }
   }
