@@ -25,6 +25,8 @@ export interface Config {
   /** The user has trusted the project's settings as they are. For any other file of the project, ask `trust`. */
   trusted: boolean;
   trust: Trust;
+  /** Where it was loaded. A session in a worktree works elsewhere. */
+  places: Places;
   warnings: string[];
 }
 
@@ -49,7 +51,7 @@ export function loadConfig(
   const waiting = trust.waiting();
   if (waiting.length > 0) warnings.push(skippedNotice(waiting, places.root));
   const settings = mergeSettings(layers.map((layer) => layer.settings));
-  return { settings, layers, trusted: waiting.length === 0 && trust.known, trust, warnings };
+  return { settings, layers, trusted: waiting.length === 0 && trust.known, trust, places, warnings };
 }
 
 /** Tells the user what was left out for want of trust. */

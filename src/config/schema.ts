@@ -8,6 +8,7 @@ import { permissionSettings } from "./settings/permissions.ts";
 import { sandboxSettings } from "./settings/sandbox.ts";
 import { sessionSettings } from "./settings/sessions.ts";
 import { telemetrySettings } from "./settings/telemetry.ts";
+import { webSettings } from "./settings/web.ts";
 import { workspaceSettings } from "./settings/workspace.ts";
 
 /** Every key is optional and has no default here: each feature knows its own. */
@@ -20,6 +21,7 @@ export const settingsSchema = v.object({
   ...workspaceSettings.entries,
   ...extensionSettings.entries,
   ...mcpSettings.entries,
+  ...webSettings.entries,
   ...telemetrySettings.entries,
 });
 
@@ -34,6 +36,7 @@ const AREAS: SettingsArea[] = [
   workspaceSettings,
   extensionSettings,
   mcpSettings,
+  webSettings,
   telemetrySettings,
 ];
 

@@ -1,0 +1,245 @@
+import { reachOf } from "../platform/addresses.ts";
+import { realPath } from "../platform/paths.ts";
+import { UsageError } from "../protocol/errors.ts";
+import { type PermissionMode, toPermissionMode } from "../protocol/permission.ts";
+import type { Destination, SandboxStatus } from "../protocol/shell.ts";
+import type { Access } from "../protocol/tool.ts";
+import { Approvals } from "./approvals.ts";
+import { type Finding, judge, restriction, type RuleSet } from "./judge.ts";
+import { changesNothing, DEFAULT_MODE, narrower } from "./modes.ts";
+import type { Need, Subject } from "./need.ts";
+import { canonicalTool, splitRules } from "./rules/grammar.ts";
+import { layerRules, readRules, type RuleBook, typedRules } from "./rules/rule-book.ts";
+import { type Call, Rule, type RuleEntry } from "./rules/rule.ts";
+import { suggestRule } from "./rules/suggest.ts";
+import { fits, piecesOf } from "./rules/wildcard.ts";
+import { type Ground, Territory } from "./territory.ts";
+
+export interface PolicyGround extends Ground {
+  options: Ground["options"] & {
+    permissionMode?: PermissionMode;
+    allowedTools?: string[];
+    disallowedTools?: string[];
+    tools?: string[];
+    agent?: string;
+    offline?: boolean;
+  };
+}
+
+export type JudgedCall = Call & { access: readonly Access[] };
+
+/** They only reach other tools, or carry the answer. */
+const ALWAYS_OFFERED = /^(ToolSearch|ToolCall|StructuredOutput)$/;
+const READ: Call = { name: "Read", input: {} };
+
+/** The rules, the mode and the folders of one session. It judges calls, and asks nobody. */
+export class Policy {
+  readonly territory: Territory;
+  readonly book: RuleBook;
+  readonly approvals: Approvals;
+  /** Allow rules that hold until the turn ends. */
+  turnRules: RuleEntry[] = [];
+  readonly #compiled = new WeakMap<RuleEntry, Rule>();
+  readonly #standing: RuleSet;
+  readonly #offered: string[][] | undefined;
+  #mode: PermissionMode | undefined;
+
+  constructor(
+    readonly ground: PolicyGround,
+    private readonly sandboxStatus: () => Promise<SandboxStatus>,
+    private readonly parent?: Policy,
+  ) {
+    const { options, config, cwd } = ground;
+    this.territory = new Territory(ground, parent?.territory);
+    this.approvals = parent?.approvals ?? new Approvals();
+    const flags = [
+      typedRules("deny", options.disallowedTools, parent ? "the agent's definition" : "--disallowedTools", cwd),
+      typedRules("allow", parent ? [] : options.allowedTools, "--allowedTools", cwd),
+    ];
+    const layers = parent ? [] : config.layers.toReversed().flatMap((layer) => layerRules(layer, config.places));
+    const { entries, problems } = readRules([...flags, ...layers]);
+    // In a worktree the rules hold for the same names there, and what they restrict at their origin stays restricted.
+    const origin = parent?.ground ?? config.places;
+    const bases = new Map([[origin.cwd, cwd], [origin.root, ground.root]]);
+    const rebased = (entry: RuleEntry): RuleEntry => ({ ...entry, base: bases.get(entry.base) ?? entry.base });
+    this.book = { entries: [...entries, ...parent?.book.entries ?? []].map(rebased), problems };
+    const atOrigin = parent ? [...parent.#standing.deny, ...parent.#standing.ask] : origin.cwd === cwd ? [] : entries
+      .filter(({ verdict }) => verdict !== "allow")
+      .map((entry) => new Rule(entry, { ...origin, workspace: [origin.root] }));
+    const rules = [...this.book.entries.map((entry) => this.#rule(entry)), ...atOrigin];
+    const having = (verdict: RuleEntry["verdict"]): Rule[] => rules.filter(({ entry }) => entry.verdict === verdict);
+    this.#standing = { deny: having("deny"), ask: having("ask"), allow: having("allow") };
+
+    const names = options.tools?.flatMap(splitRules).map((name) => canonicalTool(name.replace(/\(.*/s, "")));
+    this.#offered = names?.includes("default") ? undefined : names?.flatMap(toolsMeant).map(piecesOf);
+    if (parent) this.#mode = options.permissionMode;
+    else this.setMode(options.permissionMode ?? configuredMode(ground));
+  }
+
+  get mode(): PermissionMode {
+    const widest = this.parent?.mode;
+    return widest ? narrower(widest, this.#mode ?? widest) : this.#mode ?? DEFAULT_MODE;
+  }
+
+  setMode(mode: PermissionMode): void {
+    const { options, config: { settings } } = this.ground;
+    if (mode === "dangerFullAccess" && (options.confined || settings.permissions?.disableBypassPermissionsMode)) {
+      const cause = options.confined ? "for a tenant" : "by the setting permissions.disableBypassPermissionsMode";
+      throw new UsageError(`The mode dangerFullAccess is turned off ${cause}.`);
+    }
+    this.#mode = mode;
+  }
+
+  get usesSandbox(): boolean {
+    return this.mode !== "dangerFullAccess" && this.ground.config.settings.sandbox?.enabled !== false;
+  }
+
+  get denyRules(): readonly Rule[] {
+    return this.#standing.deny;
+  }
+
+  offers(name: string): boolean {
+    const isDenied = this.denyRules.some((rule) =>
+      rule.entry.target.kind === "tool" && rule.matches({ type: "call" }, { name, input: {} })
+    );
+    // As in Claude Code, --tools chooses among the built-in tools, and an agent's list among all.
+    const isExempt = ALWAYS_OFFERED.test(name) ||
+      (name.startsWith("mcp__") && !this.parent && !this.ground.options.agent);
+    const isChosen = isExempt || (this.#offered?.some((pieces) => fits(pieces, name)) ?? true);
+    return isChosen && !isDenied && (this.parent?.offers(name) ?? true);
+  }
+
+  mayShow(path: string): boolean {
+    const real = realPath(path);
+    const need = { subject: { type: "read", path, real } } as const;
+    if (restriction(this.denyRules, need, READ) || restriction(this.#standing.ask, need, READ)) return false;
+    return this.territory.isShown(real) ||
+      this.#judge([this.territory.need("read", path)], READ)[0]?.verdict === "allow";
+  }
+
+  async assess(call: JudgedCall): Promise<Finding[]> {
+    return this.#judge(await this.#needs(call), call);
+  }
+
+  assessReach(destination: Destination, call: Call): Finding[] {
+    return this.#judge([this.#networkNeed({ type: "reach", destination })], call);
+  }
+
+  /** Whether any rule in a text matches the call, read as widely as a deny rule is. */
+  async matches(rules: string, call: JudgedCall): Promise<boolean> {
+    const { entries } = readRules([typedRules("deny", [rules], "", this.territory.root)]);
+    const needs = await this.#needs(call, true);
+    return entries.some((entry) => needs.some(({ subject }) => this.#rule(entry).matches(subject, call)));
+  }
+
+  /** Allow rules that would settle these findings, or nothing if no rule can. */
+  remedy(findings: readonly Finding[], call: Call): string[] | undefined {
+    const rules: Rule[] = [];
+    for (const { need, open } of findings) {
+      const settles = (rule: Rule): boolean => rule.matches(need.subject, call) && rule.spellsOut(need);
+      if (!open) return undefined;
+      if (rules.some(settles)) continue;
+      const texts = [suggestRule(need, call, this.territory) ?? ""];
+      const [entry] = readRules([{ verdict: "allow", texts, source: "", base: this.territory.root }]).entries;
+      if (!entry || !settles(this.#rule(entry))) return undefined;
+      rules.push(this.#rule(entry));
+    }
+    return rules.map(({ entry }) => entry.text);
+  }
+
+  /** Stops following an allow rule of the settings, for the rest of the session. */
+  dropAllowRule(text: string): void {
+    this.#standing.allow = this.#standing.allow.filter(({ entry }) => entry.text !== text);
+    this.book.entries = this.book.entries.filter((entry) => entry.verdict !== "allow" || entry.text !== text);
+  }
+
+  #judge(needs: readonly Need[], call: Call): Finding[] {
+    const passing = [...this.#rulesOfTurn(), ...this.approvals.list().map(({ entry }) => entry)];
+    const allow = [...this.#standing.allow, ...passing.map((entry) => this.#rule(entry))];
+    return needs.map((need) => judge(need, call, { ...this.#standing, allow }, this.mode));
+  }
+
+  #rulesOfTurn(): RuleEntry[] {
+    return this.parent ? [...this.parent.#rulesOfTurn(), ...this.turnRules] : this.turnRules;
+  }
+
+  async #needs({ name, access }: JudgedCall, withPaths: boolean = false): Promise<Need[]> {
+    const isExternal = access.some(({ kind }) => kind === "external");
+    const what = `${name} acts outside the sandbox`;
+    let needs: Need[] = [{ subject: { type: "call" }, level: isExternal ? "beyond" : "free", what }];
+    for (const each of access) {
+      if (each.kind === "read" || each.kind === "write") needs.push(this.territory.need(each.kind, each.path));
+      else if (each.kind === "network") needs.push(this.#networkNeed({ type: "fetch", host: each.host }));
+      else if (each.kind === "exec") needs = needs.concat(await this.#commandNeeds(each, withPaths));
+    }
+    return needs;
+  }
+
+  async #commandNeeds(access: Access & { kind: "exec" }, withPaths: boolean): Promise<Need[]> {
+    const { options: { confined }, config: { settings: { sandbox = {} } } } = this.ground;
+    const [{ commandNeeds }, status] = await Promise.all([
+      import("./shell/command-needs.ts"),
+      this.usesSandbox ? this.sandboxStatus() : undefined,
+    ]);
+    const flaw = !status ? "it is turned off" : status.backend === "none" ? status.caveat ?? "none works" : status.gap;
+    const leavesSandbox = access.leavesSandbox === true && this.mode !== "dangerFullAccess";
+    const refusal = (what: string): Need[] => [{ subject: { type: "call" }, level: "forbidden", what }];
+    if (leavesSandbox && (confined || this.#isOffline || sandbox.allowUnsandboxedCommands === false)) {
+      return refusal("Commands may not leave the sandbox here");
+    }
+    if (flaw && (confined || (status && sandbox.failIfUnavailable))) {
+      return refusal(`A sandbox is required, but ${flaw}`);
+    }
+
+    const restrictions = [...this.#standing.deny, ...this.#standing.ask];
+    const asks = flaw !== undefined || (sandbox.autoAllowBashIfSandboxed === false && !changesNothing(this.mode));
+    return commandNeeds({ ...access, leavesSandbox }, {
+      territory: this.territory,
+      flaw: flaw?.replace(/\.$/, ""),
+      level: asks ? "beyond" : "command",
+      watchesPaths: withPaths || restrictions.some(({ entry }) => /^(read|write)$/.test(entry.target.kind)),
+    });
+  }
+
+  #networkNeed(subject: Subject & { type: "fetch" | "reach" }): Need {
+    const place = subject.type === "fetch" ? subject : subject.destination;
+    const reach = "socket" in place ? "socket" : place.host === "web-search" ? "public" : reachOf(place.host);
+    const name = "socket" in place ? place.socket : "port" in place ? `${place.host}:${place.port}` : place.host;
+    if (this.#isOffline && reach === "public") {
+      return { subject, level: "forbidden", what: `${name} is not local, and this session is offline` };
+    }
+    const need: Need = {
+      subject,
+      // A socket may be a service that runs anything, and cloud machines serve their credentials at link-local addresses.
+      level: reach === "socket" || reach === "link-local" ? "sensitive" : "beyond",
+      what: subject.type === "reach" ? `A command wants to reach ${name}` : `It would reach ${name}`,
+    };
+    const byOwner = (): boolean =>
+      this.#standing.allow.some((rule) =>
+        rule.entry.target.kind !== "tool" && rule.entry.source !== "--allowedTools" && rule.matches(subject, READ)
+      );
+    const barred = this.ground.options.confined && reach !== "public" && !byOwner();
+    return barred ? { subject, level: "forbidden", what: `${name} is out of a tenant's reach` } : need;
+  }
+
+  get #isOffline(): boolean {
+    return Boolean(this.ground.options.offline || (this.ground.config.settings as { offline?: boolean }).offline);
+  }
+
+  #rule(entry: RuleEntry): Rule {
+    const rule = this.#compiled.get(entry) ?? new Rule(entry, this.territory);
+    this.#compiled.set(entry, rule);
+    return rule;
+  }
+}
+
+export function configuredMode({ config }: Ground): PermissionMode {
+  return toPermissionMode(config.settings.permissions?.defaultMode ?? "") ?? DEFAULT_MODE;
+}
+
+/** The tools that a name in a list of tools stands for. */
+function toolsMeant(name: string): string[] {
+  if (name === "Bash") return [name, "TaskOutput", "TaskStop"];
+  if (name === "MultiEdit") return ["Edit"];
+  return name.startsWith("mcp__") ? [name, `${name}__*`] : [name];
+}

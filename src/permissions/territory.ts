@@ -1,0 +1,208 @@
+import { basename, dirname, join } from "node:path";
+import type { Config, Places } from "../config/load.ts";
+import { claudeHome } from "../config/sources.ts";
+import { kindOf, listFolder, readText } from "../platform/files.ts";
+import { once } from "../platform/once.ts";
+import { expandPath, isInside, realPath } from "../platform/paths.ts";
+import { oneLine } from "../platform/text.ts";
+import type { Need } from "./need.ts";
+import { type Anchors, below } from "./rules/path-pattern.ts";
+import { CREDENTIAL_STORES, secretName } from "./secret-files.ts";
+
+export interface Ground extends Places {
+  storageRoot: string;
+  dataRoot: string;
+  config: Config;
+  options: { addDir?: string[]; confined?: string; hostId?: string; tenantId?: string };
+}
+
+/** A folder or a file, and whose it is. Of those that hold a path, the innermost decides. */
+interface Zone {
+  path: string;
+  kind: "workspace" | "write" | "read" | "private" | "foreign";
+}
+
+const AGENT_SETTINGS = [".claude", ".sharpclaw", ".mcp.json"];
+/** Places in a workspace whose contents something later runs, unasked and outside the sandbox. */
+const RUNS_LATER =
+  /(?:^|\/)(\.git|\.claude|\.sharpclaw|\.mcp\.json|\.husky|\.githooks|\.vscode(?=\/(?:tasks|settings)\.json))(?:\/|$)/i;
+const HOME_STARTUP = [
+  ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .gitconfig .config/git .config/fish",
+  ".config/autostart .config/systemd .local/bin Library/LaunchAgents",
+].flatMap((line) => line.split(" "));
+
+/** Knows where a path lies: in the workspace, among the session's own files, among secrets, or outside. */
+export class Territory implements Anchors {
+  readonly cwd: string;
+  readonly root: string;
+  readonly userHome: string;
+  readonly env: Places["env"];
+  readonly workspace: readonly string[];
+  readonly #added: readonly string[];
+  /** Shared with subagents. */
+  readonly opened: Zone[];
+
+  constructor(private readonly ground: Ground, private readonly parent?: Territory) {
+    const { cwd, root, userHome, env, options } = ground;
+    // A repository of dotfiles must not make the whole home folder a workspace.
+    this.root = isInside(userHome, root) ? cwd : root;
+    this.cwd = cwd;
+    this.userHome = userHome;
+    this.env = env;
+    this.opened = parent?.opened ?? [];
+    this.#added = parent ? parent.#added : [
+      ...(options.addDir ?? []).map((folder) => realPath(expandPath(folder, cwd, userHome))),
+      ...this.listed((settings) => settings.permissions?.additionalDirectories),
+    ];
+    this.workspace = [...new Set([this.root, ...this.#added])];
+    if (parent && parent.root !== this.root) this.open(this.root, "read");
+  }
+
+  /** The paths of one setting over all layers, each from its own layer's folder. */
+  listed(pick: (settings: Config["settings"]) => string[] | undefined): string[] {
+    return this.ground.config.layers.flatMap(({ settings, base }) =>
+      (pick(settings) ?? []).map((path) => realPath(expandPath(path.replace(/\/\*\*$/, ""), base, this.userHome)))
+    );
+  }
+
+  open(folder: string, kind: "read" | "write"): void {
+    const path = realPath(folder);
+    const { home, dataRoot } = this.ground;
+    // A project's link must not open the home folder, a credential store or another tenant's files.
+    const isOwn = isInside(path, dataRoot) || this.#zoneOf(path)?.kind !== "foreign" ||
+      ["skills", "plugins"].some((name) => isInside(path, join(home, name)));
+    const isTooWide = [this.userHome, home, dataRoot].some((folder) => isInside(folder, path));
+    if (!isOwn || isTooWide || this.#stores().some((store) => isInside(path, store))) return;
+    if (!this.opened.some((zone) => zone.path === path && zone.kind === kind)) this.opened.push({ path, kind });
+  }
+
+  readonly #stores = once(() => {
+    const stores = [...CREDENTIAL_STORES, join(claudeHome(this.ground), ".credentials.json")]
+      .map((store) => expandPath(store, this.userHome, this.userHome));
+    return [...new Set(stores.flatMap((store) => exists(store) ? [store, realPath(store)] : [store]))];
+  });
+
+  readonly #fixedZones = once((): Zone[] => {
+    const { home, storageRoot, dataRoot, options: { confined } } = this.ground;
+    const zones = (kind: Zone["kind"], paths: readonly string[]): Zone[] => paths.map((path) => ({ path, kind }));
+    const holdsWork = storageRoot === this.root || isInside(this.userHome, storageRoot);
+    const others = [storageRoot, dataRoot].flatMap((folder) => ["hosts", "tenants"].map((name) => join(folder, name)));
+    return [
+      ...zones("foreign", others),
+      ...zones("foreign", confined && dirname(confined) !== "/" ? [dirname(confined)] : []),
+      ...zones(dataRoot === storageRoot ? "private" : "foreign", [
+        holdsWork ? join(storageRoot, "sessions") : storageRoot,
+      ]),
+      ...zones("private", [home, ...holdsWork ? [] : [dataRoot], ...this.#stores()]),
+      ...zones("read", [
+        ...this.listed((settings) => settings.sandbox?.filesystem?.allowRead),
+        ...confined ? [confined] : [],
+      ]),
+      ...zones("read", publicKeys(this.userHome)),
+      ...zones("read", this.parent?.workspace ?? []),
+      ...zones("workspace", this.workspace),
+    ];
+  });
+
+  /** The files and folders that are nobody's business, and the exceptions inside them. */
+  hidden(): { hidden: string[]; visible: string[] } {
+    const zones = [...this.#fixedZones(), ...this.opened];
+    const isShut = ({ kind }: Zone): boolean => kind === "private" || kind === "foreign";
+    const shut = zones.filter((zone) => isShut(zone) && this.#zoneOf(zone.path) === zone).map(({ path }) => path);
+    const visible = zones.filter((zone) => !isShut(zone) && shut.some((path) => isInside(zone.path, path)))
+      .map(({ path }) => path);
+    const isInner = (path: string): boolean => isShut(this.#zoneOf(dirname(path)) ?? { path, kind: "read" });
+    return { hidden: shut.filter((path) => !isInner(path)), visible: [...new Set(visible)] };
+  }
+
+  /** What commands must leave as it is, even where they may write. */
+  readonly guarded: () => string[] = once(() => [
+    ...new Set([
+      ...[this.cwd, ...this.workspace].flatMap((folder) => AGENT_SETTINGS.map((name) => join(folder, name))),
+      ...this.ground.config.layers.flatMap(({ file }) => exists(file) && file.startsWith("/") ? [realPath(file)] : []),
+      ...[this.ground.home, claudeHome(this.ground), ...HOME_STARTUP.map((name) => join(this.userHome, name))],
+    ]),
+  ]);
+
+  /** The project's scripts that trusted hooks and servers run outside the sandbox. */
+  trustedScripts(): string[] {
+    const { trust, places } = this.ground.config;
+    const inWorktree = (script: string): string => join(this.ground.root, below(places.root, script));
+    return trust.scripts().flatMap((script) => [realPath(script), realPath(inWorktree(script))]);
+  }
+
+  readonly #hooksFolder = once(() => {
+    const configs = [join(this.root, ".git/config"), join(this.userHome, ".gitconfig")];
+    const folders = configs.flatMap((file) =>
+      /^\s*hooksPath\s*=\s*"?([^"\r\n]+)/im.exec(readText(file) ?? "")?.[1] ?? []
+    );
+    return folders.map((folder) => realPath(expandPath(folder.trim(), this.root, this.userHome)));
+  });
+
+  /** What it takes to read or write a path, by where it really leads. */
+  need(type: "read" | "write", path: string): Need {
+    const real = realPath(path);
+    const zone = this.#zoneOf(real);
+    const subject = { type, path, real };
+    const shown = oneLine(isInside(real, this.root) && real !== this.root ? below(this.root, real) : real, 200);
+    const need = (level: Need["level"], what: string, marker?: string): Need => {
+      const barred = this.ground.options.confined && level !== "free" && level !== "edit" && marker !== secret;
+      return { subject, level: barred ? "forbidden" : level, what: `${shown} ${what}`, marker };
+    };
+    const secret = (secretName(real) ?? secretName(path)) ?? null;
+
+    if (zone?.kind === "foreign") return need("forbidden", "is not this tenant's");
+    if (zone?.kind === "private") {
+      return need("private", "holds credentials or sharpclaw's own data", basename(zone.path));
+    }
+    const inReach = zone !== undefined && (type === "read" || zone.kind !== "read");
+    if (!inReach && this.ground.options.confined) return need("forbidden", "is outside the workspace");
+    const potent = type === "write" && zone?.kind !== "write" ? this.#runsLater(real, zone) : undefined;
+    if (potent) return need("sensitive", "decides what runs outside the sandbox", potent);
+    if (secret && kindOf(real) !== "folder") return need("sensitive", "may hold secrets", secret);
+    if (!inReach) return need("beyond", "is outside the workspace");
+    return type === "read" || zone.kind === "write" ? need("free", "is open") : need("edit", "would be changed");
+  }
+
+  /** Whether a file that a search came upon, or that a memory file names, is fit to show. */
+  isShown(real: string): boolean {
+    const kind = this.#zoneOf(real)?.kind;
+    return kind !== "private" && kind !== "foreign" && !secretName(real);
+  }
+
+  #runsLater(real: string, zone?: Zone): string | undefined {
+    const named = RUNS_LATER.exec(zone ? below(zone.path, real) : real)?.[1];
+    const holder = [...this.guarded(), ...this.#hooksFolder(), ...this.trustedScripts()]
+      .find((path) => isInside(real, path) && !isInside(this.root, path));
+    return named ?? (holder && basename(holder));
+  }
+
+  #zoneOf(real: string): Zone | undefined {
+    let innermost: Zone | undefined;
+    const consider = (zone: Zone): void => {
+      const isNearer = zone.path.length >= (innermost?.path.length ?? 0) && isInside(real, zone.path);
+      // Opening a folder for reading takes nothing from the workspace around it.
+      if (isNearer && !(zone.kind === "read" && (innermost?.kind === "workspace" || innermost?.kind === "write"))) {
+        innermost = zone;
+      }
+    };
+    this.#fixedZones().forEach(consider);
+    this.opened.forEach(consider);
+    return innermost;
+  }
+}
+
+function exists(path: string): boolean {
+  try {
+    return kindOf(path) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** What signing a commit needs to read in the stores of ssh and gpg. */
+function publicKeys(userHome: string): string[] {
+  const isPublic = /\.pub$|^(allowed_signers|known_hosts|pubring\.(kbx|gpg)|trustdb\.gpg|gpg\.conf)$/;
+  return [".ssh", ".gnupg"].map((name) => join(userHome, name)).filter(exists)
+    .flatMap((folder) => listFolder(folder).filter((name) => isPublic.test(name)).map((name) => join(folder, name)));
+}
