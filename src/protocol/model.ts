@@ -24,6 +24,8 @@ export interface ModelRequest {
   effort?: Effort;
   /** By default the `maxRetries` setting. */
   maxRetries?: number;
+  /** Lets the provider search the web for this request. The reply's text then ends with its sources, `- TITLE: URL` a line. */
+  webSearch?: { allowedDomains?: string[]; blockedDomains?: string[] };
 }
 
 /** Token counts. `input` leaves out cached tokens, so a prompt's size is `input + cacheRead + cacheWrite`. */
@@ -58,6 +60,8 @@ export interface Model {
   readonly id: string;
   /** How many tokens a request and its reply may hold together. */
   readonly window: number;
+  /** It honours `webSearch`. */
+  readonly searchesWeb?: boolean;
   complete(request: ModelRequest, signal: AbortSignal, onProgress?: (progress: Progress) => void): Promise<Reply>;
 }
 

@@ -1,11 +1,8 @@
-import type { Call, JsonObject } from "../protocol/message.ts";
+import { isObject } from "../config/jsonc.ts";
+import type { Call } from "../protocol/message.ts";
 
 const BROKEN = "Not run: the call's arguments are not a whole JSON object. Send it again. " +
   "If it was cut off, do the work in smaller parts.";
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /**
  * Parses JSON as small models write it, with raw line breaks in strings or a comma after the last item. It never

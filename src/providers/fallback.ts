@@ -25,8 +25,9 @@ export async function withFallbacks(candidates: readonly Candidate[], restMs: nu
   return {
     id: first.id,
     window: first.window,
+    searchesWeb: first.searchesWeb,
     async complete(request, signal, onProgress): Promise<Reply> {
-      if (request.purpose === "warm") return first.complete(request, signal, onProgress);
+      if (request.purpose === "warm" || request.webSearch) return first.complete(request, signal, onProgress);
       for (const [index, link] of links.entries()) {
         const next = links[index + 1];
         const sent = next ? { ...request, maxRetries: RETRIES_BEFORE_FALLBACK } : request;

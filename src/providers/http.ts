@@ -43,8 +43,10 @@ async function send(
     redirect: "manual",
     // Bun's own limit would end a slow prefill after five minutes.
     timeout: false,
-  } as const;
-  const response = await fetch(urlOf(endpoint, path), init);
+    // With HTTP_PROXY set, a local model's prompts would otherwise leave the network.
+    proxy: endpoint.nearby ? false : undefined,
+  };
+  const response = await fetch(urlOf(endpoint, path), init as RequestInit);
   if (!response.ok) throw refusal(endpoint, await response.text(), response);
   return response;
 }

@@ -53,6 +53,11 @@ export class Router {
     return named(env.SHARPCLAW_MODEL, () => named(last, () => named(settings.model, byKey)));
   }
 
+  /** What the user means by a name, or by giving none. */
+  chosen(name: string | undefined, resumed?: string): Address {
+    return name ? addressFor(name, this.routing, () => this.usual(resumed)) : this.usual(resumed);
+  }
+
   /** Throws for what can be known to be wrong with an address without asking a server. */
   endpointAt({ provider }: Address): Endpoint {
     const endpoint = endpointNamed(provider, this.routing);

@@ -1,9 +1,11 @@
 import type { ModelSettings } from "../config/settings/models.ts";
 import type { Model, ModelRequest, Progress, Reply } from "../protocol/model.ts";
+import { isVendor } from "./endpoints.ts";
 import { ProviderError } from "./failures.ts";
 import { stream } from "./http.ts";
 import { costOf } from "./known-models.ts";
 import { withRetries } from "./retry.ts";
+import { cutWarning } from "./silent-cut.ts";
 import { idOf, type Target } from "./target.ts";
 import type { Patience } from "./watchdog.ts";
 import { Draft } from "./wires/draft.ts";
@@ -11,6 +13,8 @@ import type { Wire } from "./wires/wire.ts";
 
 const DEFAULT_RETRIES = 6;
 const MAX_ADAPTATIONS = 4;
+/** Both vendors ask this for a web search. */
+const SEARCH_USD = 0.01;
 
 /** A model on a CPU can take many minutes over a prompt, and Ollama is silent while a call is being written. */
 const PATIENCE = {
@@ -22,7 +26,9 @@ const PATIENCE = {
 export class ServedModel implements Model {
   readonly id: string;
   readonly window: number;
+  readonly searchesWeb: boolean;
   readonly #patience: Patience;
+  #warnedOfCut = false;
 
   constructor(private readonly target: Target, private wire: Wire, private readonly settings: ModelSettings) {
     const usual = PATIENCE[target.local ? "nearby" : "hosted"];
@@ -30,6 +36,8 @@ export class ServedModel implements Model {
     this.#patience = { firstTokenSeconds, stallSeconds };
     this.id = idOf(target);
     this.window = target.window;
+    const { endpoint, local } = target;
+    this.searchesWeb = Boolean(wire.canSearchWeb) && !local && (isVendor(endpoint) || endpoint.name === endpoint.kind);
   }
 
   complete(request: ModelRequest, signal: AbortSignal, onProgress = (_: Progress): void => {}): Promise<Reply> {
@@ -60,6 +68,17 @@ export class ServedModel implements Model {
     await stream(endpoint, sending, wire.reader(draft));
     const { content, stop, usage } = draft;
     if (!stop) throw new ProviderError(`${endpoint.name} ended its reply before it was whole.`, { retries: Infinity });
-    return { model: this.id, content, stop, usage, costUsd: price && costOf(usage, price) };
+    const sources = [...draft.sources].map(([url, title]) => `\n- ${title}: ${url}`).join("");
+    draft.write("text", sources && `\n\nSources:${sources}`);
+    const warning = this.#warnedOfCut ? undefined : cutWarning(this.target, request, body.length, usage);
+    if (warning) draft.onProgress({ type: "notice", level: "warning", text: warning });
+    this.#warnedOfCut ||= Boolean(warning);
+    return {
+      model: this.id,
+      content,
+      stop,
+      usage,
+      costUsd: price && costOf(usage, price) + draft.searches * SEARCH_USD,
+    };
   }
 }

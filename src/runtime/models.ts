@@ -1,3 +1,4 @@
+import { UsageError } from "../protocol/errors.ts";
 import type { Effort, Model } from "../protocol/model.ts";
 import { type Address, addressFor, REPLAY } from "../providers/naming.ts";
 import { type Route, Router, type Routing } from "../providers/router.ts";
@@ -6,7 +7,8 @@ import type { Site } from "./site.ts";
 
 export interface Models {
   current(): Model;
-  select(choice: { model?: string; effort?: Effort }): Promise<void>;
+  /** `fromFile` marks a name that an agent's file gave, and not the user. It is read as `resolve` reads it. */
+  select(choice: { model?: string; effort?: Effort; fromFile?: boolean }): Promise<void>;
   /** The model that a name, an alias or a tier such as `haiku` means in this session. `inherit` is the current one. */
   resolve(name: string): Promise<Model>;
   /** Whether the current model runs on this machine or its network, so that warming it costs nothing. */
@@ -29,6 +31,7 @@ export async function wireModels(scope: Scope, parent?: Models): Promise<Models>
   /** A model as this session uses it: with its effort, and within the window that refusals have shown. */
   const inSession = (model: Model): Model => ({
     id: model.id,
+    searchesWeb: model.searchesWeb && !options.offline,
     get window(): number {
       return Math.min(model.window, state.windows[model.id] ?? Infinity);
     },
@@ -62,26 +65,44 @@ export async function wireModels(scope: Scope, parent?: Models): Promise<Models>
 
   const given = parent ? await parent.resolve(options.model ?? "inherit") : options.provider;
   let route: Route | undefined;
-  if (!given) route = await (options.model ? withFallbacks(addressFor(options.model, routing, usual)) : resumed());
+  if (!given) {
+    route = await (options.model ? withFallbacks(router.chosen(options.model, state.setup?.model)) : resumed());
+  }
   let current = inSession(route?.model ?? given as Model);
+
+  function located(name: string, staying: boolean): Address {
+    const address = addressFor(name, routing, () => route?.address ?? usual(), staying);
+    if (options.confined && address.provider === REPLAY && address.model !== route?.address.model) {
+      throw new UsageError("A tenant cannot play a replay script.");
+    }
+    return address;
+  }
+
+  /** Where a name leads that a file or the model gave, unless it stays on the current model. */
+  async function detour(name: string): Promise<Route | undefined> {
+    if (!route) return undefined;
+    const address = located(name, true);
+    if (address.provider === route.address.provider && address.model === route.address.model) return undefined;
+    const isInSettings = JSON.stringify([settings, options.fallbackModel]).includes(JSON.stringify(name));
+    const mayLeave = !route.local || isInSettings || address.provider === REPLAY;
+    if (mayLeave || await router.open(address).then(({ local }) => local, () => false)) return withFallbacks(address);
+    routing.warn(
+      `Staying on ${current.id}: "${name}" is not a local model. To use it, give it an alias in the settings.`,
+    );
+  }
 
   return {
     current: () => current,
     isLocal: () => route?.local ?? false,
-    async select(choice): Promise<void> {
-      if (choice.model) {
-        const home = (): Address => route?.address ?? usual();
-        route = await withFallbacks(addressFor(choice.model, routing, home));
-        current = inSession(route.model);
-      }
-      effort = choice.effort ?? effort;
+    async select({ model, fromFile, effort: chosen = effort }): Promise<void> {
+      const next = !model ? undefined : fromFile ? await detour(model) : await withFallbacks(located(model, false));
+      if (next) current = inSession((route = next).model);
+      effort = chosen;
     },
     async resolve(name): Promise<Model> {
-      if (!route) return parent && name !== "inherit" ? parent.resolve(name) : current;
-      const home = route.address;
-      const address = addressFor(name, routing, () => home, true);
-      if (address.provider === home.provider && address.model === home.model) return current;
-      return inSession((await withFallbacks(address)).model);
+      if (parent && !route && name !== "inherit") return parent.resolve(name);
+      const other = await detour(name);
+      return other ? inSession(other.model) : current;
     },
   };
 }

@@ -1,5 +1,6 @@
+import { isObject } from "../../config/jsonc.ts";
 import type { Call, JsonObject } from "../../protocol/message.ts";
-import { isObject, parseArguments, parseLooseJson } from "../call-arguments.ts";
+import { parseArguments, parseLooseJson } from "../call-arguments.ts";
 
 export type Written = Pick<Call, "name" | "input" | "problem">;
 

@@ -6,6 +6,8 @@ import { searchDescription, TOOL_SEARCH, toolCall, toolSearch } from "./tool-sea
 export const SMALL_WINDOW = 32_768;
 
 const CORE = ["Read", "Write", "Edit", "Bash", "Grep", "Glob"];
+/** Providers refuse a tool with a longer name. */
+const LONGEST_NAME = 64;
 const CHARS_PER_TOKEN = 4;
 /** Hiding less than this would save no more than ToolSearch and ToolCall cost. */
 const WORTH_HIDING = 500;
@@ -40,6 +42,8 @@ export function offer(all: () => Tool[], { window, lean, favoured, expectsMore, 
   for (const server of [...servers].sort((a, b) => size(a) - size(b))) {
     if ((taken += size(server)) > tenth) server.forEach((tool) => hidden.add(tool));
   }
+
+  for (const tool of tools) if (tool.name.length > LONGEST_NAME) hidden.add(tool);
 
   const earlierSearch = before?.find(({ name }) => name === TOOL_SEARCH);
   const wasOffered = new Set(before?.map(({ name }) => name));

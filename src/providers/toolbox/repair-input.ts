@@ -1,7 +1,8 @@
+import { isObject } from "../../config/jsonc.ts";
 import { signature } from "../../protocol/define-tool.ts";
 import type { JsonObject } from "../../protocol/message.ts";
 import type { ToolSpec } from "../../protocol/model.ts";
-import { isObject, parseLooseJson } from "../call-arguments.ts";
+import { parseLooseJson } from "../call-arguments.ts";
 import { plain } from "./repair-name.ts";
 
 /** Other names for a field, spelt as `plain` spells them. */

@@ -9,6 +9,7 @@ import { historyWriter, jsonItems } from "./history.ts";
 import { safeName, type Wire, writeBody } from "./wire.ts";
 
 const DEFAULT_MAX_OUTPUT = 32_000;
+const MAX_SEARCHES = 5;
 const CACHED = { type: "ephemeral" } as const;
 const THINKING_BUDGETS: Record<Effort, number> = { low: 1024, medium: 4096, high: 16_000, xhigh: 24_000, max: 31_000 };
 
@@ -38,6 +39,7 @@ export function anthropicWire(target: Target, refused: Refused = {}): Wire<Api.R
   return {
     path: "/v1/messages",
     framing: "events",
+    canSearchWeb: true,
     reader,
     body(request): string {
       const fixed: Omit<Api.MessageCreateParamsStreaming, "messages" | "max_tokens"> = {
@@ -45,13 +47,7 @@ export function anthropicWire(target: Target, refused: Refused = {}): Wire<Api.R
         model: target.model,
         stream: true,
         cache_control: refused.caching ? undefined : CACHED,
-        tools: request.tools.length === 0 ? undefined : request.tools.map(({ name, description, inputSchema }) => ({
-          name,
-          description,
-          input_schema: { ...inputSchema, type: "object" },
-          // Otherwise a long call is held back until it is whole, which looks like a stall.
-          eager_input_streaming: isVendor(target.endpoint) || undefined,
-        })),
+        tools: toolsOf(target, request),
         system: request.system.trim() ? [{ type: "text", text: request.system, cache_control: CACHED }] : undefined,
       };
       return writeBody(fixed, "messages", history(request.messages), limits(target, request));
@@ -67,6 +63,25 @@ export function anthropicWire(target: Target, refused: Refused = {}): Wire<Api.R
       return maxOutput ? anthropicWire({ ...target, maxOutput }, refused) : undefined;
     },
   };
+}
+
+function toolsOf(target: Target, { tools, webSearch }: ModelRequest): Api.ToolUnion[] | undefined {
+  const all: Api.ToolUnion[] = tools.map(({ name, description, inputSchema }) => ({
+    name,
+    description,
+    input_schema: { ...inputSchema, type: "object" },
+    // Otherwise a long call is held back until it is whole, which looks like a stall.
+    eager_input_streaming: isVendor(target.endpoint) || undefined,
+  }));
+  if (webSearch) {
+    const { allowedDomains, blockedDomains } = webSearch;
+    // The API takes one list or the other.
+    const domains = allowedDomains?.length
+      ? { allowed_domains: allowedDomains }
+      : { blocked_domains: blockedDomains?.length ? blockedDomains : undefined };
+    all.push({ type: "web_search_20250305", name: "web_search", max_uses: MAX_SEARCHES, ...domains });
+  }
+  return all.length > 0 ? all : undefined;
 }
 
 function limits(target: Target, request: ModelRequest): Partial<Api.MessageCreateParams> {
@@ -124,6 +139,7 @@ function reader(draft: Draft): (event: Api.RawMessageStreamEvent) => boolean | v
   let reason: Api.StopReason | null = null;
 
   function count(usage: Partial<Api.MessageDeltaUsage> = {}): void {
+    draft.searches = usage.server_tool_use?.web_search_requests ?? draft.searches;
     draft.usage = {
       input: usage.input_tokens ?? draft.usage.input,
       output: usage.output_tokens ?? draft.usage.output,
@@ -136,7 +152,9 @@ function reader(draft: Draft): (event: Api.RawMessageStreamEvent) => boolean | v
     if (block?.type === "tool_use") draft.call(block.id, block.name, hidden || block.input);
     else if (block?.type === "thinking") draft.seal("thinking", { signature: hidden || block.signature });
     else if (block?.type === "redacted_thinking") draft.seal("thinking", { redacted: block.data });
-    else draft.seal("text");
+    else if (block?.type === "web_search_tool_result" && Array.isArray(block.content)) {
+      for (const { url, title } of block.content) draft.sources.set(url, title);
+    } else draft.seal("text");
     block = undefined;
     hidden = "";
   }

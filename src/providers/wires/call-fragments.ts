@@ -1,4 +1,5 @@
-import { isObject, parseLooseJson } from "../call-arguments.ts";
+import { isObject } from "../../config/jsonc.ts";
+import { parseLooseJson } from "../call-arguments.ts";
 import type { Draft } from "./draft.ts";
 
 export interface Fragment {

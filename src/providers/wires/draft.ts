@@ -8,10 +8,13 @@ export class Draft {
   usage: Usage = noUsage();
   /** Set by the stream's terminal marker. Without one, the reply is not whole. */
   stop: Reply["stop"] | undefined;
+  /** The titles of the pages that a web search found, by URL. */
+  readonly sources: Map<string, string> = new Map();
+  searches = 0;
   #open: Exclude<ReplyBlock, Call> | undefined;
 
   /** `origin` is the model's PROVIDER/ID. */
-  constructor(private readonly origin: string, private readonly onProgress: (progress: Progress) => void) {}
+  constructor(private readonly origin: string, readonly onProgress: (progress: Progress) => void) {}
 
   write(kind: "text" | "thinking", text: string | null | undefined): void {
     if (!text) return;

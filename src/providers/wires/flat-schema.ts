@@ -1,5 +1,5 @@
+import { isObject } from "../../config/jsonc.ts";
 import type { JsonObject } from "../../protocol/message.ts";
-import { isObject } from "../call-arguments.ts";
 
 /** Keywords that Ollama drops. They go into the description, where the model still reads them. */
 const TOLD = ["default", "format", "pattern", "minimum", "maximum"];

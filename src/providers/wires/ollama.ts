@@ -1,6 +1,6 @@
+import { isObject } from "../../config/jsonc.ts";
 import { type AssistantMessage, callsOf, type Content, type JsonObject, textOf } from "../../protocol/message.ts";
 import type { Effort, ModelRequest, ToolSpec } from "../../protocol/model.ts";
-import { isObject } from "../call-arguments.ts";
 import { UNPARSED_CALL } from "../failures.ts";
 import { lookUp } from "../http.ts";
 import { idOf, type Target } from "../target.ts";

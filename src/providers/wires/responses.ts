@@ -1,5 +1,6 @@
 import type * as Api from "openai/resources/responses/responses";
 import { type Content, type ReplyBlock, textOf, type ToolMessage } from "../../protocol/message.ts";
+import type { ModelRequest, ToolSpec } from "../../protocol/model.ts";
 import { isVendor } from "../endpoints.ts";
 import { refusal } from "../failures.ts";
 import { idOf, type Target } from "../target.ts";
@@ -30,8 +31,9 @@ export function responsesWire(target: Target, refused: Refused = {}): Wire<Api.R
   return {
     path: "/responses",
     framing: "events",
+    canSearchWeb: true,
     reader: (draft) => (event) => read(event, draft, target),
-    body({ system, tools, messages, effort, maxOutputTokens = Infinity }): string {
+    body({ system, tools, messages, effort, webSearch, maxOutputTokens = Infinity }): string {
       const fixed: Api.ResponseCreateParamsStreaming = {
         ...target.endpoint.extraBody,
         model: target.model,
@@ -39,13 +41,7 @@ export function responsesWire(target: Target, refused: Refused = {}): Wire<Api.R
         store: false,
         include: target.thinking || !target.price ? ["reasoning.encrypted_content"] : undefined,
         prompt_cache_key: messages[0]?.id,
-        tools: tools.map(({ name, description, inputSchema }) => ({
-          type: "function",
-          name,
-          description,
-          parameters: { properties: {}, ...inputSchema },
-          strict: false,
-        })),
+        tools: [...tools.map(functionTool), ...webSearch ? [searchTool(webSearch)] : []],
         instructions: system || undefined,
       };
       const summary = target.thinking && !refused.summary ? "auto" : undefined;
@@ -67,6 +63,14 @@ export function responsesWire(target: Target, refused: Refused = {}): Wire<Api.R
       return responsesWire(target, { ...refused, reasoning: new Set(request.messages.map(({ id }) => id)) });
     },
   };
+}
+
+function functionTool({ name, description, inputSchema }: ToolSpec): Api.Tool {
+  return { type: "function", name, description, parameters: { properties: {}, ...inputSchema }, strict: false };
+}
+
+function searchTool({ allowedDomains }: NonNullable<ModelRequest["webSearch"]>): Api.Tool {
+  return { type: "web_search", filters: allowedDomains?.length ? { allowed_domains: allowedDomains } : undefined };
 }
 
 function contentPart(block: Content): Api.ResponseInputText | Api.ResponseInputImage {
@@ -123,9 +127,19 @@ function read(event: Api.ResponseStreamEvent, draft: Draft, target: Target): boo
 }
 
 function endItem(item: Api.ResponseOutputItem, draft: Draft): void {
-  if (item.type === "function_call") return draft.call(item.call_id, item.name, item.arguments);
-  if (item.type === "message") return draft.seal("text", item.phase ? { phase: item.phase } : undefined);
-  if (item.type !== "reasoning") return;
-  const { status: _status, ...reasoning } = item;
-  draft.seal("thinking", item.encrypted_content ? reasoning : undefined);
+  switch (item.type) {
+    case "function_call":
+      return draft.call(item.call_id, item.name, item.arguments);
+    case "message":
+      for (const note of item.content.flatMap((part) => part.type === "output_text" ? part.annotations ?? [] : [])) {
+        if (note.type === "url_citation") draft.sources.set(note.url, note.title);
+      }
+      return draft.seal("text", item.phase ? { phase: item.phase } : undefined);
+    case "reasoning": {
+      const { status: _status, ...reasoning } = item;
+      return draft.seal("thinking", item.encrypted_content ? reasoning : undefined);
+    }
+    case "web_search_call":
+      draft.searches++;
+  }
 }

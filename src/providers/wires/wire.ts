@@ -4,10 +4,11 @@ import type { ProviderError } from "../failures.ts";
 import type { StreamRequest } from "../http.ts";
 import type { Draft } from "./draft.ts";
 
-/** A wire format, set up for one model. It does no I/O of its own. */
+/** A wire format, set up for one model. */
 export interface Wire<Event = never> {
   path: string;
   framing: StreamRequest["framing"];
+  canSearchWeb?: boolean;
   body(request: ModelRequest): string;
   /** Makes the function that takes in one reply's events. That returns true after the last. */
   reader(draft: Draft): (event: Event) => boolean | void;
