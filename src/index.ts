@@ -3,7 +3,7 @@ export { runTurn, type TurnOptions } from "./loop/run-turn.ts";
 export { defineTool } from "./protocol/define-tool.ts";
 export { UsageError } from "./protocol/errors.ts";
 export { noteMessage, textOf, userMessage } from "./protocol/message.ts";
-export { OverflowError } from "./protocol/model.ts";
+export { NoModelError, OverflowError } from "./protocol/model.ts";
 export { advanceState, emptyState } from "./protocol/state.ts";
 export { textOutput } from "./protocol/tool.ts";
 export { replayModel, type ScriptedReply } from "./providers/replay.ts";

@@ -14,6 +14,8 @@ const INTERRUPTED = "Interrupted before a result was recorded. The call may have
 
 /** Each message is cleaned once, so that a step costs the same however long the history is. */
 const cleaned = new WeakMap<Message, SentMessage>();
+/** Likewise each user turn is joined once to the one before it. */
+const joins = new WeakMap<UserMessage, { last: UserMessage; both: UserMessage }>();
 
 /**
  * Turns any history into one that every provider accepts: it starts with a user turn, each call has a unique id and
@@ -38,8 +40,12 @@ export function repairHistory(history: readonly Message[]): SentMessage[] {
 /** Strict chat templates refuse two user turns in a row. */
 function addUserTurn(sent: SentMessage[], message: UserMessage): void {
   const last = sent.at(-1);
-  if (last?.role === "user") sent[sent.length - 1] = { ...last, content: [...last.content, ...message.content] };
-  else sent.push(message);
+  if (last?.role !== "user") return void sent.push(message);
+  let join = joins.get(message);
+  if (join?.last !== last) {
+    joins.set(message, join = { last, both: { ...last, content: [...last.content, ...message.content] } });
+  }
+  sent[sent.length - 1] = join.both;
 }
 
 function resultsAfter(messages: readonly SentMessage[], index: number): ToolMessage[] {

@@ -56,7 +56,7 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
   if (agent) scope.options = optionsAsAgent(scope.options, agent);
   const { options } = scope;
   const models = await wireModels(scope, inherited?.models);
-  if (agent?.model && !options.model) await models.select({ model: agent.model });
+  if (agent?.model && !options.model) await models.select({ model: agent.model, fromFile: true });
   const hookUses = { catalog, models, mode: () => guard.mode(), guard: (): Guard => guard, parent: inherited?.hooks };
   const hooks = wireHooks(scope, hookUses);
   const newGuard = (): Guard =>
@@ -88,6 +88,7 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
   const toolbox = wireToolbox(
     scope,
     (): Tool[] => [...builtIn, ...mcp.tools()].filter(({ name }) => guard.offers(name)),
+    () => mcp.servers().length > 0,
   );
 
   // The order matters: secrets are masked before anyone sees output, and compaction measures a finished request.
