@@ -101,9 +101,9 @@ export async function runPrint(argument: string | undefined, flags: PrintFlags, 
     return signalled ?? (code === EXIT_CODES.cancelled ? 0 : code);
   }
 
-  // As in Claude Code, a script that lists its tools gets those and no others without being asked.
+  // As in Claude Code, a script that lists its tools gets no others, and a host that answers is asked about each change.
   const asksHost = flags.permissionPromptTool === "stdio";
-  const permissionMode = options.permissionMode ?? (options.allowedTools && (asksHost ? "manual" : "dontAsk"));
+  const permissionMode = options.permissionMode ?? (asksHost ? "manual" : options.allowedTools && "dontAsk");
   const runtime = createRuntime({ ...options, permissionMode, onEvent });
   let exitCode: number;
   try {
