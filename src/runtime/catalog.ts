@@ -3,12 +3,15 @@ import type { Project } from "../extensions/documents.ts";
 import { extensionFolders, type Location, locationsOf, projectFirst, type Skipped } from "../extensions/origin.ts";
 import { activePlugins } from "../extensions/plugins/installed.ts";
 import type { Plugin } from "../extensions/plugins/manifest.ts";
+import { demandsOf } from "../extensions/skills/demands.ts";
+import { SkillLibrary } from "../extensions/skills/library.ts";
+import { findAgent } from "../tools/agent.ts";
 import type { Scope } from "./scope.ts";
 import type { Site } from "./site.ts";
 
 export type { AgentDefinition, Plugin };
 
-/** What was found on disk: plugins, skills and agents. Finding them runs nothing. */
+/** What was found on disk: plugins, agents and the folders that may hold skills. Finding them runs nothing. */
 export interface Catalog {
   plugins: Plugin[];
   agents: AgentDefinition[];
@@ -16,12 +19,16 @@ export interface Catalog {
   skipped: { plugins: Skipped[]; agents: Skipped[] };
 }
 
+export function projectOf({ root, config }: Site): Project {
+  return { root, trust: config.trust };
+}
+
 export function readCatalog(site: Site): Catalog {
   const { options, config } = site;
-  const project: Project = { root: site.root, trust: config.trust };
   const folders = extensionFolders(site, options);
   const plugins = activePlugins(site, config.settings, options);
-  const agents = findAgents(locationsOf("agents", projectFirst(folders), plugins.items), project, options.agents);
+  const locations = locationsOf("agents", projectFirst(folders), plugins.items);
+  const agents = findAgents(locations, projectOf(site), options.agents);
   return {
     plugins: plugins.items,
     agents: agents.items,
@@ -38,7 +45,25 @@ export async function loadCatalog(scope: Scope): Promise<Catalog> {
   return catalog;
 }
 
+export function skillLibrary(site: Site & Pick<Scope, "subagent">, { plugins, folders }: Catalog): SkillLibrary {
+  const { options, subagent, cwd } = site;
+  return new SkillLibrary({
+    ...projectOf(site),
+    cwd,
+    plugins,
+    // A subagent has its parent's, wherever it works. A main session looks again, as a folder may be new.
+    folders: () => subagent ? folders : extensionFolders(site, options),
+    nested: !subagent && !options.bare && options.settingSources?.includes("project") !== false,
+  });
+}
+
+/** The agent that a session runs as. */
+export function agentOf({ subagent, options }: Scope, { agents }: Catalog): AgentDefinition | undefined {
+  const name = subagent?.type ?? options.agent;
+  return name === undefined ? undefined : findAgent(agents, name);
+}
+
 /** Puts all that the project's skills, commands and agents ask for to `config.trust`, so that its `waiting()` is whole. */
 export function submitClaims(site: Site): void {
-  readCatalog(site);
+  for (const skill of skillLibrary(site, readCatalog(site)).own.items) demandsOf(skill, site.config.trust);
 }

@@ -1,0 +1,91 @@
+import { oneLine } from "../../platform/text.ts";
+import { estimateTokens, headWithin } from "../../platform/tokens.ts";
+import { type Described, searchSkills } from "./search.ts";
+
+export interface Listing {
+  text: string;
+  /** The line or the bare name that stands for each skill. One that is absent can only be searched for. */
+  entries: Map<string, string>;
+}
+
+const SMALL_WINDOW = 32_768;
+const SMALL_BUDGET = 100;
+const USUAL_SHARE = 0.02;
+const MAX_DESCRIPTION = 1536;
+/** Below this many tokens a line says too little to choose by. */
+const SHORTEST_LINE = 20;
+const MATCHED_LINE = 40;
+
+/** How many tokens the list of skills may take. */
+export function listingBudget(window: number, share?: number): number {
+  if (share === undefined && window <= SMALL_WINDOW) return SMALL_BUDGET;
+  return Math.floor(window * (share ?? USUAL_SHARE));
+}
+
+export function listingHeading(offersSkillTool: boolean): string {
+  return `Skills. If one fits the task, first call Skill {"skill": NAME}${offersSkillTool ? "" : " through ToolCall"}:`;
+}
+
+/** A skill's line, shortened to cost at most this many tokens. */
+export function describeSkill({ name, description }: Described, tokens: number = Infinity): string {
+  const line = `${name}: ${oneLine(description, MAX_DESCRIPTION)}`;
+  if (costOf(line) <= tokens) return line;
+  const cut = headWithin(line, tokens - 3);
+  return cut.length > name.length + 2 ? `${cut}…` : name;
+}
+
+/**
+ * The skills within a budget of tokens. Descriptions are whole if all fit, and otherwise the longest are shortened.
+ * When even that is too much, those that match the prompt are described and the others named as far as room allows.
+ */
+export function listSkills(skills: readonly Described[], budget: number, heading: string, prompt: string): Listing {
+  const room = budget - costOf(heading);
+  const share = fairShare(skills, room);
+  if (share < SHORTEST_LINE || skills.some(({ name }) => costOf(name) > share)) {
+    return listSome(skills, room, heading, prompt);
+  }
+  const entries = new Map(skills.map((skill) => [skill.name, describeSkill(skill, share)]));
+  return { text: [heading, ...entries.values()].join("\n"), entries };
+}
+
+function listSome(skills: readonly Described[], room: number, heading: string, prompt: string): Listing {
+  const rest = (count: number): string => `${count} more: search with {"query": WORDS}`;
+  const entries = new Map<string, string>();
+  let left = room - costOf(rest(skills.length));
+  function admit(name: string, entry: string): boolean {
+    if (costOf(entry) > left) return false;
+    left -= costOf(entry);
+    entries.set(name, entry);
+    return true;
+  }
+
+  const forNames = Math.min(left / 3, skills.reduce((sum, { name }) => sum + costOf(name), 0));
+  for (const skill of searchSkills(skills, prompt)) {
+    if (left - forNames < SHORTEST_LINE) break;
+    admit(skill.name, describeSkill(skill, Math.min(MATCHED_LINE, left - forNames)));
+  }
+  const lines = [heading, ...entries.values()];
+  const names = skills.map(({ name }) => name).filter((name) => !entries.has(name) && admit(name, name));
+  if (names.length > 0) lines.push(names.join(", "));
+  if (entries.size < skills.length) lines.push(rest(skills.length - entries.size));
+  return { text: lines.join("\n"), entries };
+}
+
+/** With the mark that parts it from the next. */
+function costOf(entry: string): number {
+  return estimateTokens(entry) + 1;
+}
+
+/** The highest cap on a line at which all lines together fit the room. */
+function fairShare(skills: readonly Described[], room: number): number {
+  const least = skills.reduce((sum, skill) => sum + Math.min(SHORTEST_LINE, costOf(skill.name + skill.description)), 0);
+  if (least > room) return 0;
+  const costs = skills.map((skill) => costOf(describeSkill(skill))).sort((a, b) => a - b);
+  let left = room;
+  for (const [index, cost] of costs.entries()) {
+    const share = Math.floor(left / (costs.length - index));
+    if (cost > share) return share;
+    left -= cost;
+  }
+  return Infinity;
+}
