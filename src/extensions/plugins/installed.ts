@@ -8,11 +8,7 @@ import { errorMessage, UsageError } from "../../protocol/errors.ts";
 import type { JsonObject } from "../../protocol/message.ts";
 import type { Found } from "../origin.ts";
 import { type Plugin, readJsonFile, readPlugin } from "./manifest.ts";
-
-/** Where the files of a plugin or a marketplace come from. `path` leads to them inside the folder or repository. */
-export type PluginSource =
-  | { kind: "folder"; folder: string; path?: string }
-  | { kind: "git"; url: string; ref?: string; path?: string };
+import type { PluginSource } from "./sources.ts";
 
 /** What is kept beside an installed plugin's files, so that it can be updated. */
 export interface Receipt {
@@ -20,6 +16,8 @@ export interface Receipt {
   /** Of the plugin, or of its marketplace if it has an entry. */
   source: PluginSource;
   entry?: JsonObject;
+  /** Of its files and its entry. */
+  digest: string;
 }
 
 export interface Installed {

@@ -49,13 +49,18 @@ export function dataFolder(home: string, id: string): string {
   return join(home, "plugins", "data", id);
 }
 
+/** The name of a plugin that has no manifest, from that of its folder. */
+export function toPluginName(folderName: string): string {
+  return folderName.replace(/[^\w.-]+/g, "-").replace(/^\W+/, "");
+}
+
 /** Reads the plugin in a folder. It runs nothing, and throws if the plugin cannot be understood. */
 export function readPlugin(folder: string, context: PluginContext): Plugin {
   const root = realPath(folder);
   if (kindOf(root) !== "folder") throw new UsageError(`${folder} is not a folder.`);
   const manifestFile = join(root, MANIFEST);
   const manifest = { ...context.entry, ...readJsonFile(manifestFile) };
-  const name = manifest.name ?? basename(root).replace(/[^\w.-]+/g, "-").replace(/^\W+/, "");
+  const name = manifest.name ?? toPluginName(basename(root));
   if (typeof name !== "string" || !PLUGIN_NAME.test(name)) {
     throw new UsageError(`${manifestFile}: ${JSON.stringify(name)} cannot name a plugin. Use letters, digits and -.`);
   }

@@ -1,0 +1,26 @@
+import type { Skipped } from "../extensions/origin.ts";
+import { isInside } from "../platform/paths.ts";
+import type { Site } from "../runtime/site.ts";
+import { columns } from "./columns.ts";
+
+/** A path as the user would type it here. */
+export function shortPath(path: string, { cwd, userHome }: Site): string {
+  if (isInside(path, cwd) && path !== cwd && cwd !== "/") return path.slice(cwd.length + 1);
+  return isInside(path, userHome) ? `~${path.slice(userHome.length)}` : path;
+}
+
+/** A listing of extensions: the table, then what is to be said of single ones, then those that were skipped. */
+export function extensionTable(
+  site: Site,
+  rows: (string | number)[][],
+  items: readonly { name: string; remarks: readonly string[] }[],
+  skipped: readonly Skipped[],
+): string {
+  const section = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? [`${title}:\n${lines.map((line) => `  ${line}`).join("\n")}`] : [];
+  return [
+    rows.length > 1 ? columns(rows) : "There are none.",
+    ...section("Notes", items.flatMap(({ name, remarks }) => remarks.map((remark) => `${name}: ${remark}`))),
+    ...section("Skipped", skipped.map(({ name, file, reason }) => `${name} (${shortPath(file, site)}): ${reason}`)),
+  ].join("\n\n");
+}
