@@ -135,7 +135,7 @@ export function advanceState(state: SessionState, event: LoggedEvent): void {
     case "undo":
     case "redo":
       for (const changed of state.changed.filter(({ turn }) => event.turns.includes(turn))) {
-        changed.undone = event.type === "undo" ? { at: event.at, seq: event.seq } : undefined;
+        changed.undone = event.type === "undo" ? { at: event.at, seq: event.seq, id: event.id } : undefined;
       }
       break;
   }

@@ -20,8 +20,8 @@ export type WorkspaceEvent =
   | CheckpointEvent
   /** The files that a turn changed, relative to the workspace. A long list is cut, and `count` is the whole. */
   | { type: "changes"; turn: number; paths: string[]; count: number }
-  /** The changes of these turns, in this order, were taken back or returned. */
-  | { type: "undo" | "redo"; turns: number[]; paths: string[] }
+  /** The changes of these turns were taken back or returned. `id` names what that replaced, in the checkpoint store. */
+  | { type: "undo" | "redo"; turns: number[]; paths: string[]; id: string }
   /** The session goes on in another folder. */
   | { type: "moved"; cwd: string };
 
@@ -29,5 +29,5 @@ export type WorkspaceEvent =
 export interface ChangedTurn extends Omit<CheckpointEvent, "type"> {
   at: number;
   /** When it was taken back, and by which event. */
-  undone?: { at: number; seq: number };
+  undone?: { at: number; seq: number; id: string };
 }

@@ -1,9 +1,6 @@
 import type { Database } from "bun:sqlite";
-import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { makePrivateFolder } from "../platform/files.ts";
-import { errorCode } from "../protocol/errors.ts";
-import { openPrivateDatabase } from "./sqlite-log.ts";
+import { isDamaged, openPrivateDatabase, removeDatabase } from "../platform/database.ts";
 
 const FILE = "index-1.sqlite";
 
@@ -28,19 +25,18 @@ export async function withIndexDatabase<Result>(
   work: (database: Database) => Promise<Result>,
 ): Promise<Result> {
   async function attempt(): Promise<Result> {
-    makePrivateFolder(root);
     using database = openPrivateDatabase(join(root, FILE));
     database.run("PRAGMA secure_delete = ON");
     database.run(SCHEMA);
     return await work(database);
   }
   return attempt().catch((error) => {
-    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error) ?? "")) throw error;
+    if (!isDamaged(error)) throw error;
     dropIndex(root);
     return attempt();
   });
 }
 
 export function dropIndex(root: string): void {
-  for (const suffix of ["", "-wal", "-shm"]) rmSync(join(root, FILE + suffix), { force: true });
+  removeDatabase(join(root, FILE));
 }

@@ -1,5 +1,5 @@
-import { Database } from "bun:sqlite";
-import { writeFileSync } from "node:fs";
+import type { Database } from "bun:sqlite";
+import { openPrivateDatabase } from "../platform/database.ts";
 import type { LoggedEvent } from "../protocol/event.ts";
 import type { LogWriter } from "../protocol/store.ts";
 import { flushPath } from "./flush.ts";
@@ -10,21 +10,6 @@ const PAGE_ROWS = 256;
 
 /** One event to a row, in a database of the session's own, so that parallel runs never wait for each other. */
 export const sqliteLog: LogFormat = { read, open };
-
-/** SQLite gives its side files the mode of the database. */
-export function openPrivateDatabase(path: string): Database {
-  writeFileSync(path, "", { flag: "a", mode: 0o600 });
-  const database = new Database(path, { strict: true });
-  try {
-    for (const pragma of ["busy_timeout = 30000", "journal_mode = WAL", "synchronous = NORMAL"]) {
-      database.run(`PRAGMA ${pragma}`);
-    }
-    return database;
-  } catch (error) {
-    database.close();
-    throw error;
-  }
-}
 
 function openEvents(path: string): Database {
   const database = openPrivateDatabase(path);

@@ -1,0 +1,99 @@
+import { join } from "node:path";
+import { listFolder } from "../../platform/files.ts";
+import { LockedError } from "../../platform/lock.ts";
+import { type TurnRecord, type Vault, VAULT_SUFFIX, withVault } from "./vault.ts";
+import { isFolder, statOf } from "./version.ts";
+
+/** Trimming well below the quota keeps it from running after every turn. */
+const SLACK = 0.75;
+/** A turn that has been open for this long has crashed. */
+const OPEN_MS = 7 * 24 * 3600_000;
+
+/**
+ * Brings all vaults under the quota: first by dropping what nothing refers to, then the oldest turns of the workspaces
+ * least lately used. The turn `spared`, of the vault `own`, always stays. Resolves to how many records went.
+ */
+export async function enforceQuota(folder: string, quota: number, own: string, spared: string): Promise<number> {
+  const total = (): number => vaultsIn(folder).reduce((sum, { size }) => sum + size, 0);
+  if (total() <= quota) return 0;
+  const oldestFirst = vaultsIn(folder).sort((a, b) => a.usedAt - b.usedAt).map(({ path }) => path);
+  let dropped = 0;
+  for (const path of oldestFirst) await unlessBusy(path, sweep);
+  for (const path of oldestFirst) {
+    const isOver = (): boolean => total() > quota * SLACK;
+    if (path !== own && isOver()) await unlessBusy(path, dropHead);
+    for (let count = 1; count > 0 && isOver(); dropped += count) {
+      count = await unlessBusy(path, (vault) => dropOlderHalf(vault, spared)) ?? 0;
+    }
+  }
+  return dropped;
+}
+
+/** Removes the checkpoints of deleted sessions, and the copy of any workspace that has no others. */
+export async function forgetSessions(folder: string, sessions: readonly string[]): Promise<void> {
+  for (const { path } of vaultsIn(folder)) {
+    await withVault(path, (vault) => {
+      const { database } = vault;
+      database.run("PRAGMA secure_delete = ON");
+      const { changes } = database.run("DELETE FROM records WHERE session IN (SELECT value FROM json_each(?))", [
+        JSON.stringify(sessions),
+      ]);
+      if (changes > 0) database.query("SELECT 1 FROM records").get() ? sweep(vault) : dropHead(vault);
+    });
+  }
+}
+
+function vaultsIn(folder: string): { path: string; size: number; usedAt: number }[] {
+  return listFolder(folder).filter((name) => name.endsWith(VAULT_SUFFIX)).map((name) => {
+    const stats = statOf(join(folder, name));
+    return { path: join(folder, name), size: stats?.size ?? 0, usedAt: stats?.mtimeMs ?? 0 };
+  });
+}
+
+function unlessBusy<Result>(path: string, work: (vault: Vault) => Result): Promise<Result | undefined> {
+  return withVault(path, work, 1000).catch((error) => error instanceof LockedError ? undefined : Promise.reject(error));
+}
+
+function dropHead(vault: Vault): void {
+  vault.database.run("DELETE FROM notes");
+  sweep(vault);
+}
+
+function dropOlderHalf(vault: Vault, spared: string): number {
+  const ids = vault.database.query<{ id: string }, [string, number]>(
+    "SELECT id FROM records WHERE id != ? AND (json_type(body, '$.changes') IS NOT NULL OR at < ?) ORDER BY at",
+  ).all(spared, Date.now() - OPEN_MS);
+  const older = ids.slice(0, Math.ceil(ids.length / 2));
+  for (const { id } of older) vault.deleteRecord(id);
+  if (older.length > 0) sweep(vault);
+  return older.length;
+}
+
+/** Drops every content and tree that neither a record nor the head leads to. */
+function sweep(vault: Vault): void {
+  const { database } = vault;
+  const live = new Set<string | undefined>();
+
+  function markTree(hash: string | undefined): void {
+    if (!hash || live.has(`tree ${hash}`)) return;
+    live.add(`tree ${hash}`);
+    for (const [, mode, , , inner] of vault.tree(hash)) isFolder(mode) ? markTree(inner) : live.add(inner);
+  }
+
+  markTree(vault.note("head"));
+  for (const { body } of database.query<{ body: string }, []>("SELECT body FROM records").all()) {
+    const record: TurnRecord = JSON.parse(body);
+    for (const { before, after } of ("changes" in record ? record.changes : record.soFar) ?? []) {
+      live.add(before?.hash).add(after?.hash);
+    }
+    if ("changes" in record) continue;
+    markTree(record.tree);
+    for (const version of Object.values(record.saved)) live.add(version?.hash);
+  }
+  for (const [table, tag] of [["blobs", ""], ["trees", "tree "]]) {
+    for (const { hash } of database.query<{ hash: string }, []>(`SELECT hash FROM ${table}`).all()) {
+      if (!live.has(tag + hash)) database.query(`DELETE FROM ${table} WHERE hash = ?`).run(hash);
+    }
+  }
+  database.run("PRAGMA incremental_vacuum");
+}
