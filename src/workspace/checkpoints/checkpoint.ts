@@ -60,16 +60,19 @@ export class Checkpoint {
     });
   }
 
+  /** Ends a turn in which no change was allowed. */
+  async discard(): Promise<void> {
+    if (this.#start.tree) await withVault(this.vault, (vault) => vault.deleteRecord(this.id));
+  }
+
   /** Ends the turn. From now on only what it changed is kept. */
-  close(): Promise<ClosedRecord> {
-    const known = this.#changes;
-    return Promise.resolve(known).then((found) =>
-      withVault(this.vault, async (vault) => {
-        found ??= await changesSince(vault, this.terrain, this.#start);
-        if (found.changes.length > 0) vault.putRecord(this.id, this.session, found);
-        else vault.deleteRecord(this.id);
-        return found;
-      })
-    );
+  async close(): Promise<ClosedRecord> {
+    const known = await this.#changes?.catch(() => undefined);
+    return withVault(this.vault, async (vault) => {
+      const found = known ?? await changesSince(vault, this.terrain, this.#start);
+      if (found.changes.length > 0) vault.putRecord(this.id, this.session, found);
+      else vault.deleteRecord(this.id);
+      return found;
+    });
   }
 }

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { listFolder } from "../../platform/files.ts";
 import { LockedError } from "../../platform/lock.ts";
 import { type TurnRecord, type Vault, VAULT_SUFFIX, withVault } from "./vault.ts";
@@ -13,7 +13,8 @@ const OPEN_MS = 7 * 24 * 3600_000;
  * Brings all vaults under the quota: first by dropping what nothing refers to, then the oldest turns of the workspaces
  * least lately used. The turn `spared`, of the vault `own`, always stays. Resolves to how many records went.
  */
-export async function enforceQuota(folder: string, quota: number, own: string, spared: string): Promise<number> {
+export async function enforceQuota(own: string, quota: number, spared: string): Promise<number> {
+  const folder = dirname(own);
   const total = (): number => vaultsIn(folder).reduce((sum, { size }) => sum + size, 0);
   if (total() <= quota) return 0;
   const oldestFirst = vaultsIn(folder).sort((a, b) => a.usedAt - b.usedAt).map(({ path }) => path);

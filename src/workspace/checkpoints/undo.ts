@@ -7,9 +7,7 @@ import { type FilePatch, patchesOf } from "./patch.ts";
 import { applyChanges, planRestore } from "./restore.ts";
 import type { Terrain } from "./scan.ts";
 import { type ClosedRecord, type Vault, withVault } from "./vault.ts";
-import { type Change, changedPaths, isSame, reversed } from "./version.ts";
-
-const LISTED = 20;
+import { type Change, changedPaths, isSame, listed, reversed } from "./version.ts";
 
 /** A workspace and its checkpoints. */
 export interface Ground {
@@ -83,12 +81,6 @@ export function diffOf({ vault: path, terrain }: Ground, turns: readonly Changed
     const changes = [...total.values()].filter(({ before, after }) => !isSame(before, after));
     return patchesOf(vault, changes.sort((a, b) => a.path < b.path ? -1 : 1));
   });
-}
-
-/** Paths one to a line, each after a line break. */
-export function listed(paths: readonly string[]): string {
-  const more = paths.length > LISTED ? [`and ${paths.length - LISTED} more`] : [];
-  return [...paths.slice(0, LISTED), ...more].map((path) => `\n  ${path}`).join("");
 }
 
 async function readRecord(vault: Vault, terrain: Terrain, id: string): Promise<ClosedRecord & { isOpen: boolean }> {

@@ -16,6 +16,7 @@ export interface Change {
 }
 
 const { S_IFMT, S_IFDIR, S_IFREG, S_IFLNK, O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = constants;
+const LISTED = 20;
 const NO_THROW = { throwIfNoEntry: false };
 
 export const isFolder = (mode: number = 0): boolean => (mode & S_IFMT) === S_IFDIR;
@@ -34,6 +35,12 @@ export function reversed({ path, before, after }: Change): Change {
 export function changedPaths(changes: readonly Change[]): string[] {
   const files = changes.filter(({ before, after }) => before?.hash ?? after?.hash);
   return (files.length > 0 ? files : changes).map(({ path }) => path);
+}
+
+/** Paths one to a line, each after a line break. */
+export function listed(paths: readonly string[]): string {
+  const more = paths.length > LISTED ? [`and ${paths.length - LISTED} more`] : [];
+  return [...paths.slice(0, LISTED), ...more].map((path) => `\n  ${path}`).join("");
 }
 
 /** Does not follow a link at the end. */

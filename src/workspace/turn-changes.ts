@@ -1,0 +1,137 @@
+import { relative, resolve } from "node:path";
+import { isInside, realPath } from "../platform/paths.ts";
+import { errorMessage } from "../protocol/errors.ts";
+import type { Emit } from "../protocol/event.ts";
+import type { Access } from "../protocol/tool.ts";
+import { Checkpoint } from "./checkpoints/checkpoint.ts";
+import { TooManyFiles } from "./checkpoints/scan.ts";
+import type { Ground } from "./checkpoints/undo.ts";
+import { changedPaths, isFile, listed, statOf } from "./checkpoints/version.ts";
+
+const LOGGED_PATHS = 200;
+
+export interface Effects {
+  readOnly: boolean;
+  /** Absolute paths or globs that a command is known to write, move or delete. */
+  writes: string[];
+}
+
+export interface TurnChangesOptions {
+  ground: Ground;
+  session: string;
+  turn: number;
+  userHome: string;
+  /** False when the user has turned checkpoints off. */
+  enabled: boolean;
+  emit: Emit;
+  /** Tells the user something, once in a session. */
+  warn(text: string): void;
+  effectsOf(access: Access & { kind: "exec" }): Promise<Effects>;
+}
+
+/** Keeps what one turn changes undoable, and knows what that is. */
+export class TurnChanges {
+  readonly checkpoint: Checkpoint | undefined;
+  /** Counts the calls that may have changed something. */
+  touches = 0;
+  readonly #written = new Set<string>();
+  #isLogged = false;
+  #ranUnseen = false;
+
+  constructor(private readonly options: TurnChangesOptions) {
+    const { ground, session, enabled } = options;
+    this.checkpoint = enabled ? new Checkpoint(ground.vault, ground.terrain, session) : undefined;
+  }
+
+  /** A home folder is never walked. */
+  get mayScan(): boolean {
+    return !isInside(this.options.userHome, this.options.ground.terrain.root);
+  }
+
+  /** Takes the checkpoint that a call needs, and says why the call could not be undone, if that is so. */
+  async riskOf(accesses: readonly Access[], signal: AbortSignal): Promise<string | undefined> {
+    const { root, limits } = this.options.ground.terrain;
+    for (const access of this.checkpoint ? accesses : []) {
+      const stats = access.kind === "write" ? statOf(realPath(access.path)) : undefined;
+      if (stats && isFile(stats.mode) && stats.size > limits.file) return "The file is too large for a checkpoint.";
+      if (access.kind !== "exec") continue;
+      const { readOnly, writes } = await this.options.effectsOf(access);
+      if (readOnly) continue;
+      const gaps = await this.#cover(signal);
+      if (typeof gaps === "string") return gaps;
+      const hit = gaps.find((gap) => writes.some((target) => overlaps(target, resolve(root, gap))));
+      if (hit) return `${hit} is too large for a checkpoint.`;
+    }
+  }
+
+  /** Saves what an allowed call is about to change. */
+  async before(accesses: readonly Access[], signal: AbortSignal): Promise<void> {
+    const { root, excluded } = this.options.ground.terrain;
+    for (const access of accesses) {
+      if (access.kind === "write") {
+        const file = realPath(access.path);
+        if (excluded.some((folder) => isInside(file, folder) && !isInside(root, folder))) continue;
+        this.#written.add(relative(root, file));
+        await this.checkpoint?.saveFile(file);
+      } else if (
+        access.kind === "external" || (access.kind === "exec" && !(await this.options.effectsOf(access)).readOnly)
+      ) {
+        if (!this.checkpoint || typeof await this.#cover(signal) === "string") this.#ranUnseen = true;
+      } else continue;
+      this.touches++;
+      this.checkpoint?.mayHaveChanged();
+      if (this.#isLogged || !this.checkpoint) continue;
+      this.options.emit({ type: "checkpoint", turn: this.options.turn, root, id: this.checkpoint.id });
+      this.#isLogged = true;
+    }
+  }
+
+  /** The paths that have changed so far. `more` says that a command may have changed others, unseen. */
+  async soFar(): Promise<{ paths: string[]; more: boolean }> {
+    if (!this.checkpoint || this.touches === 0) return { paths: [...this.#written], more: this.#ranUnseen };
+    const { changes, lost } = await this.checkpoint.changes();
+    return { paths: changedPaths(changes), more: this.#ranUnseen || lost.length > 0 };
+  }
+
+  /** Logs what the turn changed, and keeps the checkpoints within their quota. */
+  async end(): Promise<void> {
+    const { ground, turn, emit, warn } = this.options;
+    if (!this.checkpoint) return;
+    if (!this.#isLogged) return this.checkpoint.discard();
+    const { changes, lost } = await this.checkpoint.close();
+    const paths = changedPaths(changes);
+    emit({ type: "changes", turn, paths: paths.slice(0, LOGGED_PATHS), count: paths.length });
+    if (lost.length > 0) warn(`Undo cannot bring back what no checkpoint covered:${listed(lost)}`);
+    const { enforceQuota } = await import("./checkpoints/quota.ts");
+    if (await enforceQuota(ground.vault, ground.terrain.limits.quota, this.checkpoint.id) > 0) {
+      warn("The oldest checkpoints were dropped to stay within checkpoints.quotaMb.");
+    }
+  }
+
+  /** The paths that the checkpoint leaves out, or why there can be none for commands. */
+  async #cover(signal: AbortSignal): Promise<string[] | string> {
+    const { ground: { terrain: { root, limits } }, userHome, warn } = this.options;
+    let reason = `${root} is ${root === userHome ? "your" : "above your"} home folder, of which no checkpoint is taken.`;
+    try {
+      if (this.checkpoint && this.mayScan) {
+        const gaps = await this.checkpoint.saveTree(signal);
+        if (gaps.length > 0) warn(`Too large for a checkpoint, so undo does not cover:${listed(gaps)}`);
+        return gaps;
+      }
+    } catch (error) {
+      signal.throwIfAborted();
+      reason = error instanceof TooManyFiles
+        ? `${root} holds more than ${limits.files} files, too many for a checkpoint (checkpoints.maxFiles).`
+        : `No checkpoint could be taken: ${errorMessage(error)}`;
+    }
+    warn(`${reason} What commands change cannot be undone.`);
+    return reason;
+  }
+}
+
+/** Whether a path or a glob names `path`, something in it, or a folder that holds it. */
+function overlaps(target: string, path: string): boolean {
+  const names = path.split("/");
+  return target.replace(/\/+$/, "").split("/").slice(0, names.length)
+    .every((part, depth) => part === names[depth] || new Bun.Glob(part).match(names[depth] ?? ""));
+}

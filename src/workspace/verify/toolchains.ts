@@ -1,0 +1,181 @@
+import { dirname, join, relative } from "node:path";
+import { quote } from "shell-quote";
+import { kindOf, listFolder, readText } from "../../platform/files.ts";
+import { ancestors, isInside } from "../../platform/paths.ts";
+
+/** More than fit on a command line. */
+const MAX_FILES = 500;
+
+export interface Check {
+  /** As people know it. */
+  name: string;
+  cwd: string;
+  /** The changed sources that exist, relative to `cwd`. */
+  files: string[];
+  /** The line of bash that checks these files, or nothing if there is nothing to check. */
+  script(files: string[]): string | undefined;
+}
+
+interface Toolchain {
+  sources: RegExp;
+  /** The file that marks a project's folder. Without one, the check runs in the workspace's root. */
+  marker?: RegExp;
+  /** Whether to take the outermost marked folder, where a build of several modules starts. */
+  outermost?: boolean;
+  /** May decline, which leaves the file to the next toolchain. `$scratch` is an empty folder. */
+  check(folder: string, root: string): Pick<Check, "name" | "script"> | undefined;
+}
+
+const whole = (name: string, script: string): Pick<Check, "name" | "script"> => ({ name, script: () => script });
+const eachFile = (name: string, script: (files: string) => string): Pick<Check, "name" | "script"> => ({
+  name,
+  script: (files) => files.length > 0 ? script(quote(files.map((file) => `./${file}`))) : undefined,
+});
+
+const PYTHON_SYNTAX = `
+import sys
+failed = False
+for path in sys.argv[1:]:
+    try:
+        compile(open(path, "rb").read(), path, "exec")
+    except SyntaxError as error:
+        failed = True
+        print(f"{path}:{error.lineno}: error: {error.msg}")
+sys.exit(failed)`;
+
+/** The first that fits a file checks it. */
+const TOOLCHAINS: Toolchain[] = [
+  {
+    sources: /(\.[cm]?[jt]sx?|(^|\/)tsconfig[^/]*\.json)$/,
+    marker: /^tsconfig\.json$/,
+    check(folder, root): ReturnType<Toolchain["check"]> {
+      const script = ["typecheck", "type-check", "check-types"].find((name) => scriptsOf(folder)[name]);
+      if (script) return whole(`npm run ${script}`, `npm run --silent ${script}`);
+      const tsc = quote([nearest(folder, root, "node_modules/.bin/tsc") ?? "tsc"]);
+      return /"references"\s*:/.test(readText(join(folder, "tsconfig.json")) ?? "")
+        ? whole("tsc -b --noEmit", `${tsc} -b --noEmit --pretty false`)
+        : whole("tsc --noEmit", `${tsc} --noEmit --pretty false --incremental --tsBuildInfoFile "$scratch/info"`);
+    },
+  },
+  {
+    sources: /\.[cm]?[jt]sx?$/,
+    marker: /^deno\.jsonc?$/,
+    check: () => eachFile("deno check", (files) => `deno check --quiet --no-lock ${files}`),
+  },
+  {
+    sources: /\.[cm]?js$/,
+    marker: /^package\.json$/,
+    check: (folder) =>
+      // Node cannot parse JSX or Flow, which such projects keep in .js files.
+      /"(p?react|react-native|solid-js|next|@babel\/|flow-bin)/.test(readText(join(folder, "package.json")) ?? "")
+        ? undefined
+        : eachFile("node --check", (files) =>
+          `command -v node >/dev/null || exit 127; code=0; for file in ${files}; do ` +
+          `node --input-type=module --check <"$file" 2>/dev/null || node --check "$file" || code=1; done; exit $code`),
+  },
+  {
+    sources: /\.pyi?$/,
+    marker: /^(pyproject\.toml|\.?ruff\.toml)$/,
+    check(folder, root): ReturnType<Toolchain["check"]> {
+      const isConfigured = listFolder(folder).some((name) => name.endsWith("ruff.toml")) ||
+        /^\[tool\.ruff/m.test(readText(join(folder, "pyproject.toml")) ?? "");
+      const ruff = isConfigured && nearest(folder, root, ".venv/bin/ruff", "venv/bin/ruff");
+      const flags = "--no-cache --no-fix --force-exclude --output-format concise";
+      return ruff ? eachFile("ruff check", (files) => `${quote([ruff])} check ${flags} ${files}`) : undefined;
+    },
+  },
+  {
+    sources: /\.pyi?$/,
+    check(folder, root): ReturnType<Toolchain["check"]> {
+      const python = nearest(folder, root, ".venv/bin/python", "venv/bin/python") ?? "python3";
+      return eachFile("Python's compiler", (files) => `${quote([python, "-IBc", PYTHON_SYNTAX])} ${files}`);
+    },
+  },
+  {
+    sources: /(\.rs|(^|\/)Cargo\.toml)$/,
+    marker: /^Cargo\.toml$/,
+    check: (folder, root) =>
+      whole(
+        "cargo check",
+        (nearest(folder, root, "target") ? "" : 'export CARGO_TARGET_DIR="$scratch"; ') +
+          "lock=$(cargo locate-project --workspace --message-format plain 2>/dev/null); lock=${lock%.toml}.lock; " +
+          'had=$(ls "$lock" 2>/dev/null); cargo check --offline --quiet --all-targets --message-format short; ' +
+          'code=$?; [ -n "$had" ] || rm -f "$lock"; exit $code',
+      ),
+  },
+  {
+    sources: /(\.go|(^|\/)go\.mod)$/,
+    marker: /^go\.mod$/,
+    check: () =>
+      whole(
+        "go vet",
+        'cache=$(go env GOCACHE) || exit; mkdir -p "$cache" 2>/dev/null; [ -w "$cache" ] || export GOCACHE="$scratch"; ' +
+          "GOPROXY=off GOTOOLCHAIN=local go vet ./...",
+      ),
+  },
+  {
+    sources: /\.(cs|fs|vb|razor|(cs|fs|vb)proj)$/,
+    marker: /\.(cs|fs|vb)proj$/,
+    check: () => whole("dotnet build", "dotnet build --nologo --disable-build-servers -v quiet -clp:NoSummary"),
+  },
+  {
+    sources: /(\.(java|kt|scala|groovy)|(^|\/)pom\.xml)$/,
+    marker: /^pom\.xml$/,
+    outermost: true,
+    check: () => whole("mvn test-compile", "mvn --offline --quiet --batch-mode test-compile"),
+  },
+  {
+    sources: /\.(java|kts?|scala|groovy|gradle)$/,
+    marker: /^(settings|build)\.gradle(\.kts)?$/,
+    outermost: true,
+    check: (folder) =>
+      whole(
+        "gradle testClasses",
+        `${kindOf(join(folder, "gradlew")) ? "sh ./gradlew" : "gradle"} --offline --quiet --no-daemon testClasses`,
+      ),
+  },
+];
+
+/** The checks that changed files call for: one for each project that they belong to. */
+export function detectChecks(root: string, changed: readonly string[]): Check[] {
+  const checks = new Map<string, Check>();
+  const found = new Map<string, Check | undefined>();
+
+  function checkFor(toolchain: Toolchain, start: string): Check | undefined {
+    const { marker, outermost } = toolchain;
+    const marked = foldersUp(start, root).filter((folder) => listFolder(folder).some((name) => marker?.test(name)));
+    const cwd = marker ? marked.at(outermost ? -1 : 0) : root;
+    const check = cwd && toolchain.check(cwd, root);
+    return check ? checks.get(`${check.name} ${cwd}`) ?? { ...check, cwd, files: [] } : undefined;
+  }
+
+  for (const file of changed.filter((path) => !path.startsWith("../")).map((path) => join(root, path))) {
+    for (const [index, toolchain] of TOOLCHAINS.entries()) {
+      if (!toolchain.sources.test(file)) continue;
+      const key = `${index} ${dirname(file)}`;
+      if (!found.has(key)) found.set(key, checkFor(toolchain, dirname(file)));
+      const check = found.get(key);
+      if (!check) continue;
+      checks.set(`${check.name} ${check.cwd}`, check);
+      if (check.files.length < MAX_FILES && kindOf(file) === "file") check.files.push(relative(check.cwd, file));
+      break;
+    }
+  }
+  return [...checks.values()].filter((check) => check.script(check.files) !== undefined);
+}
+
+function foldersUp(folder: string, root: string): string[] {
+  return ancestors(folder).filter((ancestor) => isInside(ancestor, root));
+}
+
+function nearest(folder: string, root: string, ...names: string[]): string | undefined {
+  return foldersUp(folder, root).flatMap((ancestor) => names.map((name) => join(ancestor, name))).find(kindOf);
+}
+
+function scriptsOf(folder: string): Record<string, unknown> {
+  try {
+    return JSON.parse(readText(join(folder, "package.json")) ?? "{}").scripts ?? {};
+  } catch {
+    return {};
+  }
+}
