@@ -39,7 +39,9 @@ export async function diff(
   }
   const data = { session, turns: turns.map(({ turn }) => turn), files };
   if (files.length === 0) return { data, text: "No changes." };
-  if (flags.stat) return { data, text: columns(files.map((file) => [`+${file.added}`, `-${file.removed}`, file.path])) };
+  if (flags.stat) {
+    return { data, text: columns(files.map((file) => [`+${file.added}`, `-${file.removed}`, file.path])) };
+  }
   return { data, text: files.map(({ patch }) => patch).join(""), format: "diff" };
 }
 
@@ -77,7 +79,9 @@ export async function rewind(context: CommandContext, [given]: string[], flags: 
     const turn = turnNumber(given, log.state.turns);
     const withFiles = Boolean(flags.files || !flags.conversation);
     const history = flags.conversation || !flags.files ? await historyBefore(log.events(), turn) : undefined;
-    if (!history && (flags.conversation || !flags.files)) throw new Error(`The start of turn ${turn} is damaged in the log.`);
+    if (!history && (flags.conversation || !flags.files)) {
+      throw new Error(`The start of turn ${turn} is damaged in the log.`);
+    }
     const turns = withFiles ? log.state.changed.filter((changed) => changed.turn >= turn && !changed.undone) : [];
     const files = turns.length > 0 ? await restore(context, log, "undo", turns, flags) : undefined;
     const lines = withFiles ? [files?.text ?? "No files had changed."] : [];
@@ -87,7 +91,9 @@ export async function rewind(context: CommandContext, [given]: string[], flags: 
       if (!flags.dryRun) {
         log.emit({ type: "rewind", turn, messages: history.messages });
         const kept = log.state.changed.some((changed) => changed.turn >= turn && !changed.undone);
-        const note = kept ? "Files have changed since. Read a file before you rely on it." : "The user went back to here.";
+        const note = kept
+          ? "Files have changed since. Read a file before you rely on it."
+          : "The user went back to here.";
         log.emit({ type: "message", message: noteMessage(note) });
       }
     }

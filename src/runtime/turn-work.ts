@@ -21,7 +21,10 @@ export interface TurnWork {
 
 /** The checkpoints of a session that is not kept go with its folder. */
 export function checkpointFolder(site: Site | Scope): string {
-  return join(site.options.sessionPersistence === false && "folder" in site ? site.folder : site.dataRoot, "checkpoints");
+  return join(
+    site.options.sessionPersistence === false && "folder" in site ? site.folder : site.dataRoot,
+    "checkpoints",
+  );
 }
 
 export function groundOf(site: Site | Scope, root: string): Ground {
@@ -46,7 +49,7 @@ export function startTurnWork(
     enabled: settings.checkpoints?.enabled ?? true,
     emit: scope.emit,
     warn,
-    effectsOf: async () => ({ readOnly: false, writes: [] }),
+    effectsOf: guard.effectsOf,
   });
   const command = options.verify ?? settings.verify;
   if (command === false) return { changes };

@@ -1,5 +1,5 @@
 import { errorMessage } from "../protocol/errors.ts";
-import type { Authorize, Extension } from "../protocol/extension.ts";
+import type { Advice, Authorize, Extension } from "../protocol/extension.ts";
 import { noteMessage } from "../protocol/message.ts";
 import { mayChange } from "../protocol/tool.ts";
 import type { Guard } from "./guard.ts";
@@ -40,9 +40,11 @@ export function wireWorkspace(scope: Scope, uses: { guard: Guard; shell: Shell }
       const { cwd } = scope;
       if (scope.state.cwd === cwd) return;
       turn.emit({ type: "moved", cwd });
-      if (turn.messages.length > 0) turn.emit({ type: "message", message: noteMessage(`The working folder is now ${cwd}.`) });
+      if (turn.messages.length > 0) {
+        turn.emit({ type: "message", message: noteMessage(`The working folder is now ${cwd}.`) });
+      }
     },
-    async beforeTool({ access }, { signal }) {
+    async beforeTool({ access }, { signal }): Promise<{ advice: Advice } | undefined> {
       if (!work || !mayChange(access) || !mayWrite()) return undefined;
       const risk = await (await work()).changes.riskOf(access, signal);
       if (!risk || guard.mode() === "dangerFullAccess") return undefined;
@@ -54,7 +56,9 @@ export function wireWorkspace(scope: Scope, uses: { guard: Guard; shell: Shell }
   const authorize: Authorize = async (use, advice, turn) => {
     const authorization = await guard.authorize(use, advice, turn);
     const willRun = authorization.allowed && !authorization.input;
-    if (willRun && work && mayChange(use.access) && mayWrite()) await (await work()).changes.before(use.access, turn.signal);
+    if (willRun && work && mayChange(use.access) && mayWrite()) {
+      await (await work()).changes.before(use.access, turn.signal);
+    }
     return authorization;
   };
 

@@ -35,6 +35,7 @@ export class TurnChanges {
   /** Counts the calls that may have changed something. */
   touches = 0;
   readonly #written = new Set<string>();
+  readonly #effects = new WeakMap<Access, Promise<Effects>>();
   #isLogged = false;
   #ranUnseen = false;
 
@@ -55,7 +56,7 @@ export class TurnChanges {
       const stats = access.kind === "write" ? statOf(realPath(access.path)) : undefined;
       if (stats && isFile(stats.mode) && stats.size > limits.file) return "The file is too large for a checkpoint.";
       if (access.kind !== "exec") continue;
-      const { readOnly, writes } = await this.options.effectsOf(access);
+      const { readOnly, writes } = await this.#effectsOf(access);
       if (readOnly) continue;
       const gaps = await this.#cover(signal);
       if (typeof gaps === "string") return gaps;
@@ -74,7 +75,7 @@ export class TurnChanges {
         this.#written.add(relative(root, file));
         await this.checkpoint?.saveFile(file);
       } else if (
-        access.kind === "external" || (access.kind === "exec" && !(await this.options.effectsOf(access)).readOnly)
+        access.kind === "external" || (access.kind === "exec" && !(await this.#effectsOf(access)).readOnly)
       ) {
         if (!this.checkpoint || typeof await this.#cover(signal) === "string") this.#ranUnseen = true;
       } else continue;
@@ -108,10 +109,16 @@ export class TurnChanges {
     }
   }
 
+  #effectsOf(access: Access & { kind: "exec" }): Promise<Effects> {
+    return this.#effects.getOrInsertComputed(access, () => this.options.effectsOf(access));
+  }
+
   /** The paths that the checkpoint leaves out, or why there can be none for commands. */
   async #cover(signal: AbortSignal): Promise<string[] | string> {
     const { ground: { terrain: { root, limits } }, userHome, warn } = this.options;
-    let reason = `${root} is ${root === userHome ? "your" : "above your"} home folder, of which no checkpoint is taken.`;
+    let reason = `${root} is ${
+      root === userHome ? "your" : "above your"
+    } home folder, of which no checkpoint is taken.`;
     try {
       if (this.checkpoint && this.mayScan) {
         const gaps = await this.checkpoint.saveTree(signal);

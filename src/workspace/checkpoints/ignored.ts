@@ -7,7 +7,8 @@ import type { Vault } from "./vault.ts";
 import { statOf } from "./version.ts";
 
 /** What a package manager or a tool can make again. It matters most in a folder with no .gitignore. */
-const REBUILDABLE = "node_modules/\n.venv/\n__pycache__/\n.mypy_cache/\n.pytest_cache/\n.ruff_cache/\n.tox/\n.gradle/\n";
+const REBUILDABLE =
+  "node_modules/\n.venv/\n__pycache__/\n.mypy_cache/\n.pytest_cache/\n.ruff_cache/\n.tox/\n.gradle/\n";
 
 /** The ignore files that hold in a folder, nearest first. `base` is empty or ends in a slash. */
 export type Rules = readonly { base: string; patterns: Ignore }[];

@@ -14,5 +14,11 @@ export interface Limits {
 
 export function limitsFrom(settings: Settings["checkpoints"] = {}): Limits {
   const { maxFileMb = 32, maxWorkspaceMb = 1024, maxFiles = 250_000, quotaMb = 4096 } = settings;
-  return { file: maxFileMb * MB, ignoredFile: MB, workspace: maxWorkspaceMb * MB, files: maxFiles, quota: quotaMb * MB };
+  return {
+    file: maxFileMb * MB,
+    ignoredFile: MB,
+    workspace: maxWorkspaceMb * MB,
+    files: maxFiles,
+    quota: quotaMb * MB,
+  };
 }

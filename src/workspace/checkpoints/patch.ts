@@ -75,7 +75,9 @@ function modeOf(version: Version | undefined): string {
 
 /** Git quotes such names as C does. */
 function quoted(name: string): string {
-  const escaped = name.replace(/["\\]/g, "\\$&").replace(/(?=\p{ASCII})\p{Cc}/gu, (control) =>
-    `\\${control.charCodeAt(0).toString(8).padStart(3, "0")}`);
+  const escaped = name.replace(/["\\]/g, "\\$&").replace(
+    /(?=\p{ASCII})\p{Cc}/gu,
+    (control) => `\\${control.charCodeAt(0).toString(8).padStart(3, "0")}`,
+  );
   return escaped === name ? name : `"${escaped}"`;
 }

@@ -1,4 +1,14 @@
-import { chmodSync, chownSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  chownSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { ancestors } from "../../platform/paths.ts";
 import { errorMessage } from "../../protocol/errors.ts";
@@ -77,7 +87,9 @@ function combine(vault: Vault, { before, after }: Change, now: Version | undefin
   if (isSame(now, before) || isSame(now, after)) return after;
   if (!after && (isFolder(now?.mode) ? isFolder(before?.mode) : now?.hash === before?.hash)) return after;
   if (isFolder(after?.mode) && (isFolder(now?.mode) || (!now && isFolder(before?.mode)))) return now;
-  if (!before?.hash || !after?.hash || !now?.hash || ![before, after, now].every(({ mode }) => isFile(mode))) return false;
+  if (!before?.hash || !after?.hash || !now?.hash || ![before, after, now].every(({ mode }) => isFile(mode))) {
+    return false;
+  }
   const mode = now.mode === before.mode ? after.mode : now.mode;
   if (now.hash === before.hash) return { mode, hash: after.hash };
   if (now.hash === after.hash || before.hash === after.hash) return { mode, hash: now.hash };

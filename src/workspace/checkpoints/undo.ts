@@ -57,7 +57,9 @@ export function reverse({ vault: path, terrain }: Ground, reversal: Reversal): P
     const { changes, conflicts } = planRestore(vault, root, sets, reversal.force);
     if (conflicts.length > 0) {
       const reason = `Later changes are in the way in ${plural(conflicts.length, "file")}.`;
-      throw reversal.force ? new Error(`${reason} Move them away first.${listed(conflicts)}`) : new Refusal(reason, conflicts);
+      throw reversal.force
+        ? new Error(`${reason} Move them away first.${listed(conflicts)}`)
+        : new Refusal(reason, conflicts);
     }
     const id = shortId();
     if (!reversal.dryRun) {
@@ -85,7 +87,9 @@ export function diffOf({ vault: path, terrain }: Ground, turns: readonly Changed
 
 async function readRecord(vault: Vault, terrain: Terrain, id: string): Promise<ClosedRecord & { isOpen: boolean }> {
   const record = vault.record(id);
-  if (!record) throw new Error("That checkpoint is no longer kept: it was deleted, or dropped to stay within the quota.");
+  if (!record) {
+    throw new Error("That checkpoint is no longer kept: it was deleted, or dropped to stay within the quota.");
+  }
   if ("changes" in record) return { ...record, isOpen: false };
   return { ...await changesSince(vault, terrain, record), isOpen: true };
 }

@@ -48,7 +48,9 @@ export class Vault {
   }
 
   blob(hash: string): Buffer {
-    const row = this.database.query<{ bytes: Uint8Array }, [string]>("SELECT bytes FROM blobs WHERE hash = ?").get(hash);
+    const row = this.database.query<{ bytes: Uint8Array }, [string]>("SELECT bytes FROM blobs WHERE hash = ?").get(
+      hash,
+    );
     const bytes = row && Bun.zstdDecompressSync(row.bytes);
     if (bytes && hashOf(bytes) === hash) return bytes;
     throw new Error(`A file's saved content is missing or damaged in ${this.database.filename}.`);
@@ -62,7 +64,9 @@ export class Vault {
   }
 
   tree(hash: string): Entry[] {
-    const row = this.database.query<{ entries: string }, [string]>("SELECT entries FROM trees WHERE hash = ?").get(hash);
+    const row = this.database.query<{ entries: string }, [string]>("SELECT entries FROM trees WHERE hash = ?").get(
+      hash,
+    );
     if (row) return JSON.parse(row.entries);
     throw new Error(`A checkpoint is missing in ${this.database.filename}.`);
   }

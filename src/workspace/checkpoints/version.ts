@@ -17,7 +17,7 @@ export interface Change {
 
 const { S_IFMT, S_IFDIR, S_IFREG, S_IFLNK, O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = constants;
 const LISTED = 20;
-const NO_THROW = { throwIfNoEntry: false };
+const NO_THROW = { throwIfNoEntry: false } as const;
 
 export const isFolder = (mode: number = 0): boolean => (mode & S_IFMT) === S_IFDIR;
 export const isFile = (mode: number = 0): boolean => (mode & S_IFMT) === S_IFREG;

@@ -50,13 +50,17 @@ export class Verifier {
     this.#checkedAt = changes.touches;
     const { paths, more } = await changes.soFar();
     const results: Result[] = [];
-    if (!named) for (const check of detectChecks(root, paths)) results.push(await this.#runDetected(check, turn.signal));
-    else if (paths.length > 0 || more || this.#hasFailed) results.push(await this.#runNamed(named, turn.signal));
+    if (!named) {
+      for (const check of detectChecks(root, paths)) results.push(await this.#runDetected(check, turn.signal));
+    } else if (paths.length > 0 || more || this.#hasFailed) results.push(await this.#runNamed(named, turn.signal));
     if (results.length > 0) changes.checkpoint?.mayHaveChanged();
     else if (this.#hasFailed) results.push({ command: "the project's check", status: "skipped" });
 
     // The last event stands for the turn, so failures come last.
-    const { failed = [], others = [] } = Object.groupBy(results, ({ status }) => status === "failed" ? status : "others");
+    const { failed = [], others = [] } = Object.groupBy(
+      results,
+      ({ status }) => status === "failed" ? status : "others",
+    );
     for (const result of [...others, ...failed]) turn.emit({ type: "verification", ...result });
     this.#hasFailed = failed.length > 0;
     if (!this.#hasFailed) return undefined;
