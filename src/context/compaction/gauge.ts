@@ -4,8 +4,8 @@ import { frontTokens, historyTokens } from "./measure.ts";
 
 /** What is kept free for the reply: a share of what the system prompt and tools leave, up to a limit. */
 const RESERVE = { share: 0.22, most: 32_000, least: 256 };
-/** Counts outside these bounds are a server's quirk, such as leaving out cached tokens. */
-const RATIO = { least: 0.75, most: 4 };
+/** A low count is trusted little, as the next text may be denser, or the server may leave out cached tokens. */
+const RATIO = { least: 0.9, most: 4 };
 /** How much of a refused request is taken to fit, when the refusal does not say. */
 const BACK_OFF = 0.9;
 /** A server may refuse a limit on the reply that is higher than its model can write. */
