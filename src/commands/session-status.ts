@@ -35,7 +35,10 @@ export const statusCommands: Command[] = [
       const { model, system, tools, messages, signal } = turn;
       if (session.busy) return { data: { warmed: false }, text: "The model is already at work." };
       const start = repairHistory([...messages, ...session.parts.context.memory.pending(turn), userMessage(".")]);
-      await model.complete({ purpose: "warm", system, tools, messages: start, maxOutputTokens: 1 }, signal);
+      await model.complete(
+        { purpose: "warm", system, tools, messages: start, maxOutputTokens: 1, maxRetries: 0 },
+        signal,
+      );
       return { data: { warmed: true }, text: `${model.id} is ready.` };
     },
   },

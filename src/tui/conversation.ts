@@ -21,7 +21,7 @@ import type { Driver, Field, Menu, Surface } from "./surface.ts";
 import { activityRows, SPINNER_MS } from "./views/activity.ts";
 import { label } from "./views/layout.ts";
 import { statusLine } from "./views/status.ts";
-import { bold, dim } from "./views/style.ts";
+import { bold, dim, yellow } from "./views/style.ts";
 import { Transcript } from "./views/transcript.ts";
 
 /** How much of a resumed session is printed again. */
@@ -171,6 +171,7 @@ export class Conversation implements Driver, Desk {
   }
 
   activity(width: number, height: number): string[] {
+    if (this.#openDialogs > 0) return ["", `${yellow("?")} ${dim("A question waits for a pause in your typing")}`];
     const now = Date.now();
     const since = this.view.turn?.since ?? Math.min(...this.#tasks.values());
     if (!this.view.turn && now - since < SPINNER_DELAY_MS) return [];

@@ -82,6 +82,11 @@ export class LineMode implements Surface {
     return line === "" ? initial ?? "" : line;
   }
 
+  async lend(work: () => Promise<void>): Promise<void> {
+    process.stdin.pause();
+    await work().finally(() => process.stdin.resume());
+  }
+
   close(): void {
     this.#driver = undefined;
     for (const reader of this.#readers.splice(0)) reader(undefined);

@@ -1,3 +1,5 @@
+import { dirname } from "node:path";
+import { makePrivateFolder } from "../platform/files.ts";
 import { plural } from "../platform/text.ts";
 import type { CommandOutput, SessionClient, SlashCommand } from "../protocol/client.ts";
 import { UsageError } from "../protocol/errors.ts";
@@ -8,8 +10,9 @@ import { copyLocally } from "./clipboard.ts";
 import type { Conversation } from "./conversation.ts";
 import { pick } from "./desk.ts";
 import { notice } from "./entry.ts";
+import { openInEditor } from "./external-editor.ts";
 import { helpRows } from "./views/help.ts";
-import { ago } from "./views/layout.ts";
+import { ago, shortCount } from "./views/layout.ts";
 import { codeBlocks } from "./views/markdown.ts";
 import { MODES } from "./views/status.ts";
 import { wordsOf } from "./words.ts";
@@ -37,11 +40,18 @@ const OWN: Record<string, OwnCommand> = {
     usage: "[flags]",
     run: (conversation, args) => runAndShow(conversation, ["sessions", "export", conversation.client.info.id, ...args]),
   },
+  rewind: { summary: "go back to before a turn", usage: "[turn]", run: rewind },
+  compact: { summary: "summarise the conversation now, to free the window", usage: "[focus]", run: compact },
   expand: { summary: "show all of something that was shortened", run: expand },
   copy: { summary: "copy the last answer, or code from it", run: copy },
   exit: { summary: "leave", run: (conversation) => conversation.exit(0) },
 };
 
+const REWINDS = [
+  { label: "The files and the conversation", flags: [] },
+  { label: "Only the conversation", flags: ["--conversation"] },
+  { label: "Only the files", flags: ["--files"] },
+];
 const ALIASES: Record<string, string> = { quit: "exit", new: "clear" };
 /** Operations that the interface calls by itself. */
 const INTERNAL = new Set(["shell", "warm"]);
@@ -85,6 +95,8 @@ function run<Data>(conversation: Conversation, words: string[]): Promise<Command
 
 async function runAndShow(conversation: Conversation, words: string[]): Promise<void> {
   const { data, text, format } = await run(conversation, words);
+  const { path } = data as { path?: string } ?? {};
+  if (words[0] === "memory" && words[1] === "edit" && path) return editMemory(path, conversation);
   if (words.includes("--json")) conversation.show({ kind: "output", text: JSON.stringify(data ?? null, null, 2) });
   else conversation.show({ kind: "output", text, format });
 }
@@ -98,10 +110,14 @@ async function chooseModel(conversation: Conversation, [named]: string[]): Promi
 }
 
 async function pickModel(conversation: Conversation): Promise<string | undefined> {
-  const { data } = await run<{ id: string }[]>(conversation, ["models", "list"]);
-  const current = conversation.client.info.model;
-  const options = [...new Set([current, ...data.map(({ id }) => id)])]
-    .map((label) => ({ label, detail: label === current ? "in use" : undefined }));
+  const { data } = await run<{ id: string; window?: number; local?: boolean }[]>(conversation, ["models", "list"]);
+  const { model: id, window } = conversation.client.info;
+  const options = [{ id, window, local: false }, ...data.filter((other) => other.id !== id)].map((model) => ({
+    label: model.id,
+    detail: [model.window && shortCount(model.window), model.local && "local", model.id === id && "in use"].filter(
+      Boolean,
+    ).join(" · "),
+  }));
   return (await pick(conversation, { title: "Model", options, searchable: true }))?.label;
 }
 
@@ -128,7 +144,7 @@ function nextOptions({ host, client, view }: Conversation): FlagOptions {
 async function resume(conversation: Conversation, args: string[]): Promise<void> {
   const options = nextOptions(conversation);
   const session = args.join(" ") || await pickSession(conversation);
-  if (session) await conversation.open({ ...options, resume: session });
+  if (session) await conversation.open({ ...options, model: conversation.host.options.model, resume: session });
 }
 
 async function pickSession(conversation: Conversation): Promise<string | undefined> {
@@ -140,6 +156,37 @@ async function pickSession(conversation: Conversation): Promise<string | undefin
   }));
   if (options.length === 0) return void conversation.show(notice("This project has no other session."));
   return (await pick(conversation, { title: "Resume a session", options, searchable: true }))?.id;
+}
+
+async function rewind(conversation: Conversation, args: string[]): Promise<void> {
+  if (args.length > 0) return runAndShow(conversation, ["rewind", ...args]);
+  const { data } = await run<{ turn: number; prompt: string; files: number }[]>(conversation, ["rewind"]);
+  const turns = data.toReversed().map((turn) => (
+    { ...turn, label: turn.prompt, detail: `turn ${turn.turn}${turn.files ? ` · ${plural(turn.files, "file")}` : ""}` }
+  ));
+  if (turns.length === 0) return conversation.show(notice("There is no turn to go back to."));
+  const chosen = await pick(conversation, { title: "Go back to before", options: turns, searchable: true });
+  const what = chosen && await pick(conversation, { title: "What should go back?", options: REWINDS });
+  if (!chosen || !what) return;
+  const { data: { prompt }, text } = await run<{ prompt?: string }>(conversation, [
+    "rewind",
+    `${chosen.turn}`,
+    ...what.flags,
+  ]);
+  conversation.show({ kind: "output", text });
+  if (prompt) conversation.surface.giveBack(prompt);
+}
+
+async function compact(conversation: Conversation, args: string[]): Promise<void> {
+  const { data, text } = await run<{ tokensBefore?: number; tokensAfter?: number }>(conversation, ["compact", ...args]);
+  // A compaction that happened has shown itself, as an event.
+  if (data.tokensAfter === data.tokensBefore) conversation.show({ kind: "output", text });
+}
+
+/** The operation only names the file, since it may run in a daemon that has no terminal. */
+async function editMemory(path: string, { surface }: Conversation): Promise<void> {
+  makePrivateFolder(dirname(path));
+  await openInEditor(path, surface);
 }
 
 async function expand(conversation: Conversation): Promise<void> {

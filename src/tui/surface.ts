@@ -45,6 +45,8 @@ export interface Surface extends Dialogs {
   giveBack(text: string): void;
   /** Asks the terminal to put text on the clipboard. */
   copy(text: string): void;
+  /** Hands the terminal to another program for the time of some work. */
+  lend(work: () => Promise<void>): Promise<void>;
   close(): void;
 }
 

@@ -89,6 +89,17 @@ export class Screen implements Surface {
     return this.#open((answer) => new FieldDialog(field, this.#host, answer), {}, signal);
   }
 
+  async lend(work: () => Promise<void>): Promise<void> {
+    this.#leave();
+    try {
+      await work();
+    } finally {
+      if (!this.#isClosed) this.#tty.take();
+      for (const open of this.#dialogs) open.guardedSince = undefined;
+      this.refresh();
+    }
+  }
+
   close(): void {
     this.#isClosed = true;
     this.#leave();
@@ -127,11 +138,11 @@ export class Screen implements Surface {
     const [first] = this.#dialogs;
     const open = first && (!first.unbidden || first.guardedSince !== undefined) ? first : undefined;
     if (name === "ctrl+c") this.#interrupt(driver, open);
-    else if (name === "ctrl+z") void this.#lend(async () => void process.kill(0, "SIGTSTP"));
+    else if (name === "ctrl+z") void this.lend(async () => void process.kill(0, "SIGTSTP"));
     else if (name === "ctrl+o") driver.expand();
     else if (open && name === "escape") open.dismiss();
     else if (open?.dialog.uses(keystroke)) this.#offer(open, keystroke);
-    else if (!this.#shortcut(name, driver)) this.#type(keystroke, driver);
+    else if ((!open || open.unbidden) && !this.#shortcut(name, driver)) this.#type(keystroke, driver);
     this.refresh();
   }
 
@@ -150,7 +161,7 @@ export class Screen implements Surface {
     else if (name === "shift+tab") driver.cycleMode();
     else if (name === "ctrl+d" && !text) driver.exit(0);
     else if (name === "ctrl+r") void this.#searchPrompts(driver);
-    else if (name === "ctrl+g") void this.#editExternally();
+    else if (name === "ctrl+g") this.#editExternally().catch((error) => this.#flash(errorMessage(error)));
     else if (name === "tab" && driver.busy && text && !isCompleting) this.#queue();
     else return false;
     return true;
@@ -217,22 +228,8 @@ export class Screen implements Surface {
   }
 
   async #editExternally(): Promise<void> {
-    await this.#lend(async () => {
-      const { editExternally } = await import("./external-editor.ts");
-      this.#draft.value = await editExternally(this.#draft.value);
-    }).catch((error) => this.#flash(errorMessage(error)));
-  }
-
-  /** Hands the terminal to another program. What finishes meanwhile is printed afterwards. */
-  async #lend(work: () => Promise<void>): Promise<void> {
-    this.#leave();
-    try {
-      await work();
-    } finally {
-      if (!this.#isClosed) this.#tty.take();
-      for (const open of this.#dialogs) open.guardedSince = undefined;
-      this.refresh();
-    }
+    const { editText } = await import("../external-editor.ts");
+    this.#draft.value = await editText(this.#draft.value, this);
   }
 
   #leave(): void {

@@ -35,8 +35,7 @@ export function activityRows(view: View, waiting: Waiting[], since: number, now:
   ];
 }
 
-function doing({ incoming, progress, questions, todos }: View): string {
-  if (questions.length > 0) return "A question waits for a pause in your typing";
+function doing({ incoming, progress, todos }: View): string {
   if (progress) return progress.fraction === undefined ? progress.text : `${bar(progress.fraction)} ${progress.text}`;
   if (incoming) return incoming.text ? "Writing" : incoming.thinking ? "Thinking" : "Waiting for the model";
   return todos.find(({ status }) => status === "in_progress")?.activeForm ?? "Working";
