@@ -15,7 +15,7 @@ export type Entry =
   | { kind: "verification"; event: VerificationEvent }
   | { kind: "notice"; level: "info" | "warning" | "error"; text: string }
   /** What a command gave, or what a question is about. It is never shortened. */
-  | { kind: "output"; text: string; format?: "diff" | "markdown" | "shell" }
+  | { kind: "output"; text: string; format?: "diff" | "markdown" | "shell" | "columns" }
   /** Lines that a view of this program has already drawn. */
   | { kind: "drawn"; lines: string[] };
 

@@ -21,7 +21,10 @@ export function ask(question: Question, desk: Desk, signal?: AbortSignal): Promi
   switch (question.kind) {
     case "approval": {
       const replies = [...allowances(question), no, refusal("No, and say why", "What should it do instead?")];
-      return decide(`Allow this ${question.tool} call?`, () => describe(question, desk.width), replies, desk, signal);
+      // The start of a long command may have scrolled out of sight.
+      const lines = String(question.input.command).split("\n").length;
+      const title = `Allow this ${question.tool} call?${lines > 1 ? ` The command has ${lines} lines.` : ""}`;
+      return decide(title, () => describe(question, desk.width), replies, desk, signal);
     }
     case "plan": {
       const replies = [
@@ -57,16 +60,16 @@ async function decide(
   }
 }
 
-function allowances({ rule, input }: Approval): Reply[] {
+function allowances({ tool, rule, input }: Approval): Reply[] {
   const replies: Reply[] = [{ label: "Yes, once", answer: { allow: true } }];
   if (rule) {
     replies.push({ label: "Yes, for this session", detail: rule, answer: { allow: true, remember: "session" } });
     replies.push({ label: "Yes, always", detail: rule, answer: { allow: true, remember: "always" } });
   }
-  if (typeof input.command === "string") {
+  if (tool === "Bash") {
     replies.push({
       label: "Edit the command first",
-      field: { title: "The command to run", initial: input.command },
+      field: { title: "The command to run", initial: String(input.command) },
       answer: (command) => command ? { allow: true, input: { ...input, command } } : { allow: false },
     });
   }
@@ -74,8 +77,9 @@ function allowances({ rule, input }: Approval): Reply[] {
 }
 
 function describe({ tool, title, input, reason, preview }: Approval, width: number): Entry[] {
-  const command = tool === "Bash" && typeof input.command === "string" ? input.command : undefined;
-  const [name, ...target] = linesOf(command === undefined ? `${tool}\n${title}` : tool);
+  // A Network question is about a connection that a running command wants to make.
+  const command = /^(Bash|Network)$/.test(tool) && typeof input.command === "string" ? input.command : undefined;
+  const [name, ...target] = linesOf(tool === "Bash" ? tool : `${tool}\n${title}`);
   const lines = [
     ...fold(`${bold(name ?? "")} ${target.join(" ")}`.trimEnd(), width, `${yellow("?")} `),
     ...linesOf(reason).flatMap((line) => wrap(dim(line), width, "  ")),

@@ -41,7 +41,6 @@ const OWN: Record<string, OwnCommand> = {
     run: (conversation, args) => runAndShow(conversation, ["sessions", "export", conversation.client.info.id, ...args]),
   },
   rewind: { summary: "go back to before a turn", usage: "[turn]", run: rewind },
-  compact: { summary: "summarise the conversation now, to free the window", usage: "[focus]", run: compact },
   expand: { summary: "show all of something that was shortened", run: expand },
   copy: { summary: "copy the last answer, or code from it", run: copy },
   exit: { summary: "leave", run: (conversation) => conversation.exit(0) },
@@ -98,7 +97,7 @@ async function runAndShow(conversation: Conversation, words: string[]): Promise<
   const { path } = data as { path?: string } ?? {};
   if (words[0] === "memory" && words[1] === "edit" && path) return editMemory(path, conversation);
   if (words.includes("--json")) conversation.show({ kind: "output", text: JSON.stringify(data ?? null, null, 2) });
-  else conversation.show({ kind: "output", text, format });
+  else conversation.show({ kind: "output", text, format: format ?? (words[0] === "shell" ? undefined : "columns") });
 }
 
 async function chooseModel(conversation: Conversation, [named]: string[]): Promise<void> {
@@ -175,12 +174,6 @@ async function rewind(conversation: Conversation, args: string[]): Promise<void>
   ]);
   conversation.show({ kind: "output", text });
   if (prompt) conversation.surface.giveBack(prompt);
-}
-
-async function compact(conversation: Conversation, args: string[]): Promise<void> {
-  const { data, text } = await run<{ tokensBefore?: number; tokensAfter?: number }>(conversation, ["compact", ...args]);
-  // A compaction that happened has shown itself, as an event.
-  if (data.tokensAfter === data.tokensBefore) conversation.show({ kind: "output", text });
 }
 
 /** The operation only names the file, since it may run in a daemon that has no terminal. */

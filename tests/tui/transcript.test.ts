@@ -97,14 +97,14 @@ test("each tool line names its target, and long output can be expanded", () => {
   expect(transcript.add(transcript.expandable.at(-1).entry, 40, true)).toContain("  line 0");
 });
 
-test("a compaction shows its sizes and its summary", () => {
+test("a compaction shows its sizes, and expands to its summary", () => {
   const rewrites = [{ ids: ["a", "b"], with: [{ role: "note", text: "We fixed the parser." }] }];
-  const { text, view } = play(
+  const { text, view, transcript } = play(
     [{ type: "compaction", stage: "summarise", tokensBefore: 31_000, tokensAfter: 4200, rewrites }],
     80,
   );
   expect(text).toContain("31k → 4.2k tokens");
-  expect(text).toContain("We fixed the parser.");
+  expect(transcript.add(transcript.expandable[0].entry, 80, true)).toContain("  We fixed the parser.");
   expect(view.contextTokens).toBe(4200);
 });
 

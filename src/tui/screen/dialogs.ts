@@ -69,18 +69,21 @@ export class MenuDialog implements Dialog {
   }
 
   rows(width: number, height: number): string[] {
-    const top = [...titleRows(this.menu.title, width), ...this.#query?.draw(width, dim("/")).rows ?? []];
+    const top = [...titleRows(this.menu.title, width), ...this.#queryRows(width)];
     const room = Math.max(1, Math.min(MOST_SHOWN, height - top.length - 1));
     const first = Math.max(0, Math.min(this.#position - Math.floor(room / 2), this.#shown.length - room));
     const visible = this.#shown.slice(first, first + room);
-    const labels = visible.map((option) => label(option.label, Math.floor((width - 7) * (option.detail ? 0.7 : 1))));
+    const labels = visible.map((option) => label(option.label, Math.floor((width - 7) * (option.detail ? 0.6 : 1))));
     const column = Math.max(0, ...labels.filter((_, at) => visible[at]?.detail).map((text) => Bun.stringWidth(text)));
     const options = visible.map((option, at) => {
       const isCurrent = first + at === this.#position;
       const number = this.#query ? "" : `${first + at + 1}. `;
       const box = !this.menu.multiple ? "" : this.#ticked.has(option) ? "[x] " : "[ ] ";
       const start = `${isCurrent ? "❯" : " "} ${number}${box}${pad(labels[at] ?? "", option.detail ? column : 0)}`;
-      return (isCurrent ? accent : unpainted)(start) + (option.detail ? `  ${dim(label(option.detail, width))}` : "");
+      const row = (isCurrent ? accent : unpainted)(start);
+      return option.detail
+        ? `${row}  ${dim(label(option.detail, Math.max(1, width - Bun.stringWidth(row) - 2)))}`
+        : row;
     });
     const hints = [
       this.#shown.length > room ? `${this.#position + 1} of ${this.#shown.length}` : "",
@@ -88,7 +91,16 @@ export class MenuDialog implements Dialog {
       this.menu.multiple ? "space ticks" : "",
       "enter chooses · esc cancels",
     ];
-    return [...top, ...options, dim(`  ${hints.filter(Boolean).join(" · ")}`)];
+    // An option that did not fit, such as a long rule, is spelt out while the user points at it.
+    const { label: name = "", detail = "" } = this.#shown[this.#position] ?? {};
+    const isCut = !this.#query && options[this.#position - first]?.includes("…");
+    const whole = isCut ? wrap(label(`${name}: ${detail}`.replace(/: $/, ""), width * 5), width, "  ") : [];
+    return [...top, ...options, dim(`  ${hints.filter(Boolean).join(" · ")}`), ...whole];
+  }
+
+  #queryRows(width: number): string[] {
+    const rows = this.#query?.draw(width, dim("/")).rows ?? [];
+    return this.#query?.value === "" ? [rows[0] + dim("type to search")] : rows;
   }
 
   #numbered(key: string): number {

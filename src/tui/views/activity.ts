@@ -26,9 +26,12 @@ export function activityRows(view: View, waiting: Waiting[], since: number, now:
   const elapsed = duration(now - (incoming && !incoming.text ? incoming.since : since));
   const current = todos.findIndex(({ status }) => status !== "completed");
   const firstTodo = Math.max(0, Math.min(current - 1, todos.length - TODO_ROWS));
-  return [
+  const work = [
     ...tools.flatMap((tool) => toolRows(tool, width)),
     ...thinking ? linesOf(thinking).flatMap((line) => wrap(dim(italic(line)), width, "  ")).slice(-TAIL_ROWS) : [],
+  ];
+  return [
+    ...work.length > 0 ? [...work, ""] : [],
     `${spinner} ${label(doing(view), Math.max(12, width - 24))} ${dim(`${elapsed} · esc stops`)}`,
     ...view.turn && current >= 0 ? todoRows(todos.slice(firstTodo, firstTodo + TODO_ROWS), width) : [],
     ...waiting.map(({ text, when }) => dim(`  ${when === "now" ? "steering" : "next"}: ${label(text, width)}`)),

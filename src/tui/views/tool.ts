@@ -1,7 +1,7 @@
 import { plural } from "../../platform/text.ts";
 import { textOf, type ToolMessage } from "../../protocol/message.ts";
 import { drawDiff } from "./diff.ts";
-import { fit, fold, label, linesOf } from "./layout.ts";
+import { fit, fold, label, linesOf, wrap } from "./layout.ts";
 import { bold, dim, green, red } from "./style.ts";
 
 const DIFF_ROWS = 24;
@@ -22,15 +22,16 @@ export function headline(mark: string, name: string, target: string, width: numb
   return fit((start + label(target, room)).trimEnd() + end, width);
 }
 
-/** Output under a headline: all of it, or a few of its lines. */
+/** Output under a headline: all of it, the start of a message, or the end of a command's output. */
 export function outputRows(text: string, width: number, show: "all" | "first" | "last"): Drawn {
   const lines = text.trim() ? linesOf(text.trimEnd()) : [];
   if (show === "all") return { rows: lines.flatMap((line) => fold(line, width, INDENT)) };
   const hidden = lines.length > OUTPUT_ROWS + 1 ? lines.length - OUTPUT_ROWS : 0;
   const kept = show === "first" ? lines.slice(0, lines.length - hidden) : lines.slice(hidden);
-  const rows = kept.map((line) => INDENT + dim(fit(line, width - INDENT.length)));
+  const room = (width - INDENT.length) * (kept.length === 1 ? OUTPUT_ROWS : 1);
+  const rows = kept.flatMap((line) => (kept.length === 1 ? wrap : fold)(dim(fit(line, room)), width, INDENT));
   if (hidden > 0) rows.splice(show === "first" ? rows.length : 0, 0, moreRow(hidden, width));
-  return { rows, shortened: hidden > 0 || kept.some((line) => Bun.stringWidth(INDENT + line) > width) };
+  return { rows, shortened: hidden > 0 || kept.some((line) => Bun.stringWidth(line) > room) };
 }
 
 /** A finished call. `knownPatch` was shown when the call was approved, and is not shown twice. */

@@ -5,7 +5,7 @@ import type { VerificationEvent } from "../../protocol/workspace.ts";
 import type { Entry } from "../entry.ts";
 import { drawDiff } from "./diff.ts";
 import { highlighter } from "./highlight.ts";
-import { duration, linesOf, shortCount, wrap } from "./layout.ts";
+import { blankLike, duration, linesOf, shortCount, wrap } from "./layout.ts";
 import { markdown, MarkdownStream } from "./markdown.ts";
 import { accent, bold, dim, green, type Paint, red, unpainted, yellow } from "./style.ts";
 import { todoRows } from "./todos.ts";
@@ -111,19 +111,34 @@ function drawOutput({ text, format }: Extract<Entry, { kind: "output" }>, width:
   if (!text.trim()) return [];
   if (format === "diff") return drawDiff(text, width).rows;
   if (format === "markdown") return markdown(text, width);
+  if (format === "columns") return linesOf(text.trimEnd()).flatMap((line) => wrapLastColumn(line, width));
   const paint = format === "shell" ? highlighter("bash") : unpainted;
   return printable(text.trimEnd()).split("\n").map((line) => paint(line));
+}
+
+/** A line of a table, with its last column wrapped under itself. Paths stay whole, and other lines stay as they are. */
+function wrapLastColumn(line: string, width: number): string[] {
+  const start = line.lastIndexOf("  ") + 2;
+  const lead = line.slice(0, start);
+  const room = width - Bun.stringWidth(lead);
+  if (start < 2 || !lead.trim() || room < width / 3 || Bun.stringWidth(line) <= width) return [line];
+  return Bun.wrapAnsi(line.slice(start), room).split("\n").map((row, at) => (at === 0 ? lead : blankLike(lead)) + row);
 }
 
 function drawCompaction(event: CompactionEvent, width: number, whole: boolean): Drawn {
   const count = event.rewrites.reduce((sum, { ids }) => sum + ids.length, 0);
   const sizes = `${shortCount(event.tokensBefore)} → ${shortCount(event.tokensAfter)} tokens`;
-  const top = headline(dim("◇"), "Compacted", sizes, width, dim(`${event.stage}, ${plural(count, "message")}`));
+  const top = headline(
+    dim("◇"),
+    "Compacted",
+    sizes,
+    width,
+    dim(`${event.stage}, ${plural(count, "message")}${whole ? "" : " (ctrl+o)"}`),
+  );
+  if (!whole) return { rows: [top], shortened: true };
   const kept = event.rewrites.flatMap((rewrite) => rewrite.with)
     .map((message) => message.role === "note" ? message.text : textOf(message.content)).join("\n");
-  if (!whole && event.stage !== "summarise") return { rows: [top], shortened: true };
-  const { rows, shortened } = outputRows(kept, width, whole ? "all" : "first");
-  return { rows: [top, ...rows], shortened };
+  return { rows: [top, ...paragraphs(kept, width, "  ", unpainted)] };
 }
 
 function drawVerification({ command, status, output = "" }: VerificationEvent, width: number, whole: boolean): Drawn {
