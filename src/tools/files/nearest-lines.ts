@@ -1,3 +1,4 @@
+import { likeness, wordsOf } from "../likeness.ts";
 import { fillPage, skipLines } from "./page.ts";
 
 const CONTEXT_LINES = 2;
@@ -18,19 +19,4 @@ export function nearestLines(text: string, wanted: string, room: number): string
   const first = Math.max(1, best.end + 2 - span - CONTEXT_LINES);
   const rest = text.slice(skipLines(text, first - 1).start);
   return fillPage(rest, true, { first, limit: span + 2 * CONTEXT_LINES, room }).text;
-}
-
-function wordsOf(text: string): Set<string> {
-  return new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
-}
-
-/** Long shared words count most, and a line counts less the more of it is foreign. A whole number, so sums are exact. */
-function likeness(line: Set<string>, wanted: Set<string>): number {
-  let shared = 0;
-  let all = 1;
-  for (const word of line) {
-    all += word.length;
-    if (wanted.has(word)) shared += word.length;
-  }
-  return Math.ceil(10 * shared * shared / all);
 }

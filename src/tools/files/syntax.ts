@@ -32,7 +32,8 @@ const DIALECTS: Record<string, Parse[]> = {
 /** What is wrong with a file that parsed before a change, or is new, and does not parse after it. */
 export function brokenSyntax(path: string, before: string | undefined, after: string): string | undefined {
   const dialects = DIALECTS[extname(path).toLowerCase()] ?? [];
-  if (after.length > MAX_LENGTH || after.trim() === "") return undefined;
+  // Declaration files have a grammar of their own, which Bun does not know.
+  if (/\.d\.[cm]?ts$/.test(path) || after.length > MAX_LENGTH || after.trim() === "") return undefined;
   for (const parse of before ? dialects : dialects.slice(-1)) {
     const problem = problemOf(parse, after);
     if (!problem) return undefined;
