@@ -13,7 +13,7 @@ function serve(answer) {
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
-    fetch: (request) => (requests.push(request), answer(new URL(request.url), request)),
+    fetch: (request) => (requests.push({ url: request.url, headers: request.headers }), answer(new URL(request.url))),
   });
   onTestEnd(() => server.stop(true));
   return { requests, port: server.port, url: `http://127.0.0.1:${server.port}` };

@@ -1,3 +1,4 @@
+import { unlessAborted } from "../../platform/abort.ts";
 import { isLocalHost } from "../../platform/addresses.ts";
 import { VERSION } from "../../platform/version.ts";
 import { errorMessage } from "../../protocol/errors.ts";
@@ -17,7 +18,7 @@ const HEADERS = {
 export async function get(url: URL, scope: WebScope, signal: AbortSignal): Promise<Response> {
   const host = hostOf(url);
   const proxy = isLocalHost(host) ? undefined : proxyFor(url, scope.env);
-  const addresses = await (scope.lookUp ?? lookUp)(host).catch((): string[] => []);
+  const addresses = await unlessAborted(signal, (scope.lookUp ?? lookUp)(host).catch((): string[] => []));
   refusePrivate(host, addresses, scope);
   const init = { signal, redirect: "manual" } as const;
   if (proxy) return fetch(url, { ...init, headers: HEADERS, proxy });

@@ -1,0 +1,97 @@
+import { basename, resolve } from "node:path";
+import { isObject, parseJsonObject } from "../../config/jsonc.ts";
+import type { Config, Layer } from "../../config/load.ts";
+import type { ServerSettings } from "../../config/settings/mcp.ts";
+import { validSettings } from "../../config/validate.ts";
+import { readText } from "../../platform/files.ts";
+import { UsageError } from "../../protocol/errors.ts";
+import type { Plugin } from "../plugins/manifest.ts";
+
+/** A server as it was written down, and where. */
+export interface ServerEntry {
+  name: string;
+  /** A file, a plugin or a flag. */
+  source: string;
+  settings: ServerSettings;
+  /** A plugin's own variables. */
+  variables?: Record<string, string>;
+  /** Why it is not started. */
+  skipped?: string;
+}
+
+export interface SourceOptions {
+  mcpConfig?: string[];
+  strictMcpConfig?: boolean;
+  bare?: boolean;
+}
+
+/** Every server that is configured and trusted. Of two with one name, the stronger source's counts, whole. */
+export function findServers(
+  { layers, settings }: Config,
+  plugins: readonly Plugin[],
+  options: SourceOptions,
+  warn: (text: string) => void,
+): ServerEntry[] {
+  const turnedOff = (name: string, file: string): boolean =>
+    basename(file) === ".mcp.json" && Boolean(settings.disabledMcpjsonServers?.includes(name));
+  const ofLayer = ({ file, settings: own }: Layer): ServerEntry[] =>
+    entriesOf(own.mcpServers, file).map((entry) =>
+      turnedOff(entry.name, file) ? { ...entry, skipped: "It is listed in disabledMcpjsonServers." } : entry
+    );
+  const ofPlugin = ({ name: plugin, mcpServers, variables }: Plugin): ServerEntry[] =>
+    checked(mcpServers, `plugin ${plugin}`, warn)
+      .map((entry) => ({ ...entry, name: `plugin:${plugin}:${entry.name}`, variables }));
+
+  const discovers = !options.bare && !options.strictMcpConfig;
+  const entries = [
+    ...plugins.flatMap((plugin) => options.strictMcpConfig ? [] : ofPlugin(plugin)),
+    ...layers.flatMap((layer) => discovers && layer.scope !== "managed" ? ofLayer(layer) : []),
+    ...(options.mcpConfig ?? []).flatMap(ofFlag(warn)),
+    ...layers.flatMap((layer) => discovers && layer.scope === "managed" ? ofLayer(layer) : []),
+  ];
+  return withoutClashes([...new Map(entries.map((entry) => [entry.name, entry])).values()]);
+}
+
+/** How the names of a server's tools start. No server's prefix starts another's, so a rule for one covers no other. */
+export function toolPrefix(server: string): string {
+  return `mcp__${server.replace(/[^a-z\d-]+/gi, "_").replace(/^_|_$/g, "")}__`;
+}
+
+function withoutClashes(entries: ServerEntry[]): ServerEntry[] {
+  const owners = new Map(entries.flatMap(({ name, skipped }) => skipped ? [] : [[toolPrefix(name), name]]));
+  return entries.map((entry) => {
+    const owner = owners.get(toolPrefix(entry.name));
+    if (entry.skipped || owner === entry.name) return entry;
+    return { ...entry, skipped: `Its tools would have the same names as those of "${owner}". Rename one.` };
+  });
+}
+
+function entriesOf(servers: Record<string, ServerSettings> | undefined, source: string): ServerEntry[] {
+  return Object.entries(servers ?? {}).map(([name, settings]) => (
+    { name, source, settings, skipped: settings.disabled ? "It is disabled." : undefined }
+  ));
+}
+
+function checked(mcpServers: unknown, source: string, warn: (text: string) => void): ServerEntry[] {
+  const report = {
+    invalid: (key: string, problem: string): void => warn(`${source}: skipped ${key}: ${problem}.`),
+    unknown: (key: string): void => warn(`${source}: ${key} is not a setting.`),
+  };
+  return entriesOf(validSettings({ mcpServers }, report).mcpServers, source);
+}
+
+function ofFlag(warn: (text: string) => void): (given: string) => ServerEntry[] {
+  return (given) => {
+    const isJson = /^\s*[{[]/.test(given);
+    const source = isJson ? "--mcp-config" : resolve(given);
+    const text = isJson ? given : readText(source);
+    if (text === undefined) throw new UsageError(`--mcp-config: ${source} is not a file.`);
+    return checked(serverTable(parseJsonObject(text, source)), source, warn);
+  };
+}
+
+/** The servers of an MCP file, which may lack the usual wrapper or have VS Code's. */
+function serverTable(file: Record<string, unknown>): unknown {
+  const wrapper = Object.keys(file).find((key) => /^(mcp[_-]?)?servers$/i.test(key) && isObject(file[key]));
+  return wrapper ? file[wrapper] : file;
+}
