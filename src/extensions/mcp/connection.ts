@@ -89,7 +89,8 @@ export class Connection {
     if (!this.#client.getServerCapabilities()?.[capability]) return [];
     const pages: unknown[] = [];
     const cursors = new Set<string | undefined>();
-    for (let cursor: string | undefined; !cursors.has(cursor) && cursors.size < MAX_PAGES;) {
+    let cursor: string | undefined;
+    while (!cursors.has(cursor) && cursors.size < MAX_PAGES) {
       cursors.add(cursor);
       const request = { method, params: { cursor } };
       const page = await this.#ask(

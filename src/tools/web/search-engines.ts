@@ -36,7 +36,7 @@ export function searchSearxng(base: string, query: WebQuery, cancelled: AbortSig
   });
 }
 
-function isWanted(address: string, { allowedDomains, blockedDomains }: WebQuery): boolean {
+function isWanted(address: string, { allowedDomains, blockedDomains }: Omit<WebQuery, "query">): boolean {
   const host = URL.parse(address)?.hostname;
   if (!host) return false;
   const holdsIt = (domain: string): boolean => isInDomain(host, domain);
@@ -60,5 +60,9 @@ export async function searchByModel(
     messages: [userMessage(query)],
     webSearch,
   } as const;
-  return textOf((await meteredCall(model, request, context)).content, "");
+  const lines = textOf((await meteredCall(model, request, context)).content, "").split("\n");
+  // OpenAI has no list of blocked domains.
+  const cites = (line: string): string[] => line.match(/https?:\/\/[\w.-]*\w/g) ?? [];
+  const { blockedDomains } = webSearch;
+  return lines.filter((line) => cites(line).every((address) => isWanted(address, { blockedDomains }))).join("\n");
 }
