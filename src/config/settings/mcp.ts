@@ -47,3 +47,13 @@ export const mcpSettings = {
   },
   harmless: ["disabledMcpjsonServers"],
 } satisfies SettingsArea;
+
+/** The key that holds the servers of an MCP file. It may be VS Code's, and a plugin's file often has none. */
+export function serversKey(file: Record<string, unknown>): string | undefined {
+  return Object.keys(file).find((key) => /^(mcp[_-]?)?servers$/i.test(key));
+}
+
+export function serverTable(file: Record<string, unknown>): unknown {
+  const key = serversKey(file);
+  return key ? file[key] : file;
+}

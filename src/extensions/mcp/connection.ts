@@ -22,6 +22,8 @@ import {
 } from "./sdk.ts";
 
 const MAX_PAGES = 200;
+/** For all but calls. It is long, because `npx` may first have to download the server. */
+const REQUEST_MS = 120_000;
 const PING_MS = 5000;
 const FAREWELL_MS = 500;
 
@@ -39,7 +41,6 @@ export interface Line {
 }
 
 export interface ConnectionOptions {
-  timeoutMs: number;
   /** The server's tools or prompts have changed. */
   onChange(): void;
   onClose(): void;
@@ -56,8 +57,7 @@ export class Connection {
   readonly #client: Client;
   #checking = false;
 
-  constructor(private readonly line: Line, private readonly options: ConnectionOptions) {
-    const { elicit, onChange, onClose } = options;
+  constructor(private readonly line: Line, { elicit, onChange, onClose }: ConnectionOptions) {
     const capabilities = elicit ? { elicitation: { form: { applyDefaults: true } } } : {};
     const client = this.#client = new Client({ name: "sharpclaw", version: VERSION }, { capabilities });
     if (elicit) client.setRequestHandler(ElicitRequestSchema, ({ params }, { signal }) => elicit(params, signal));
@@ -104,7 +104,7 @@ export class Connection {
   }
 
   call(
-    tool: { name: string; needsTask?: boolean },
+    tool: { name: string; needsTask: boolean; timeoutMs: number },
     input: JsonObject,
     signal: AbortSignal,
     onProgress: (text: string) => void,
@@ -124,7 +124,7 @@ export class Connection {
         if (news.type === "error") throw news.error;
       }
       throw new Error("The task ended with no result.");
-    });
+    }, tool.timeoutMs);
   }
 
   async prompt(name: string, given: Record<string, string>, signal: AbortSignal): Promise<ContentBlock[]> {
@@ -150,26 +150,30 @@ export class Connection {
   }
 
   /** The SDK never stops listening to a signal, and would later cancel requests that were long answered. */
-  async #ask<Result>(signal: AbortSignal, request: (options: RequestOptions) => Promise<Result>): Promise<Result> {
+  async #ask<Result>(
+    signal: AbortSignal,
+    request: (options: RequestOptions) => Promise<Result>,
+    timeout: number = REQUEST_MS,
+  ): Promise<Result> {
     signal.throwIfAborted();
     const own = new AbortController();
     const cancel = (): void => own.abort("The user cancelled it.");
     signal.addEventListener("abort", cancel);
     try {
-      return await request({ signal: own.signal, timeout: this.options.timeoutMs });
+      return await request({ signal: own.signal, timeout });
     } catch (error) {
       signal.throwIfAborted();
-      throw this.#explained(error);
+      throw this.#explained(error, timeout);
     } finally {
       signal.removeEventListener("abort", cancel);
     }
   }
 
-  #explained(error: unknown): Error {
+  #explained(error: unknown, timeoutMs: number): Error {
     const { transport, challenge } = this.line;
     if (transport.failure) return new Error(transport.failure);
     if (error instanceof McpError && error.code === ErrorCode.RequestTimeout) {
-      return new Error(`The server did not answer in ${this.options.timeoutMs / 1000} s.`);
+      return new Error(`The server did not answer in ${timeoutMs / 1000} s.`);
     }
     if (challenge && !(error instanceof McpError)) return new NeedsLogin(oneLine(errorMessage(error), 200));
     if (error instanceof StreamableHTTPError && error.code === 404 && transport.sessionId) return new SessionExpired();

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { isObject, parseJsonObject } from "../../config/jsonc.ts";
 import { loadConfig, type Places } from "../../config/load.ts";
-import type { ServerSettings } from "../../config/settings/mcp.ts";
+import { type ServerSettings, serversKey } from "../../config/settings/mcp.ts";
 import { settingsSources } from "../../config/sources.ts";
 import type { Claim, Trust } from "../../config/trust.ts";
 import { updateSetting } from "../../config/update.ts";
@@ -42,7 +42,8 @@ export async function removeServer(places: Places, scope: SettingsScope | undefi
 
 function pathTo(name: string, file: string): string[] | undefined {
   const content = parseJsonObject(readText(file) ?? "", file);
-  if (isObject(content.mcpServers)) return Object.hasOwn(content.mcpServers, name) ? ["mcpServers", name] : undefined;
+  const key = serversKey(content);
+  if (key) return isObject(content[key]) && Object.hasOwn(content[key], name) ? [key, name] : undefined;
   return basename(file) === ".mcp.json" && Object.hasOwn(content, name) ? [name] : undefined;
 }
 

@@ -10,7 +10,6 @@ import { type Challenge, openRemote } from "./remote-transport.ts";
 import { auth, type OAuthClientProvider } from "./sdk.ts";
 
 const LOGIN_MINUTES = 5;
-const PROBE_MS = 30_000;
 
 /** Takes the user through a server's login in their browser. The earlier login stays until this one has worked. */
 export async function logIn(
@@ -66,7 +65,7 @@ export async function logIn(
 /** How the server turns away a client that has not logged in. That names its authorization server and its scopes. */
 async function challengeOf(launch: RemoteLaunch, signal: AbortSignal): Promise<Challenge | undefined> {
   const remote = await openRemote(launch, undefined, signal);
-  const connection = new Connection(remote, { timeoutMs: PROBE_MS, onChange: () => {}, onClose: () => {} });
+  const connection = new Connection(remote, { onChange: () => {}, onClose: () => {} });
   try {
     await connection.open(signal);
     await connection.list("tools", signal);

@@ -35,6 +35,11 @@ export class Server {
     return this.entry.name;
   }
 
+  get callTimeoutMs(): number {
+    const given = this.entry.settings.timeout ?? Number(this.host.env.MCP_TOOL_TIMEOUT);
+    return Math.min(given || DEFAULT_TIMEOUT_MS, MAX_TIMER_MS);
+  }
+
   /** Connects, unless that has been tried. However it goes, it resolves, and `status` tells. */
   async start(): Promise<void> {
     if (this.status === "pending") await this.#connect().catch(() => {});
@@ -102,9 +107,7 @@ export class Server {
     this.#enders.push(() => (opened ?? line.transport).close());
     const { Connection } = await import("./connection.ts");
     signal.throwIfAborted();
-    const timeoutMs = entry.settings.timeout ?? (Number(host.env.MCP_TOOL_TIMEOUT) || DEFAULT_TIMEOUT_MS);
     const connection: Connection = opened = new Connection(line, {
-      timeoutMs: Math.min(timeoutMs, MAX_TIMER_MS),
       onClose,
       onChange: () => void this.#refresh(connection).catch(() => {}),
       elicit: ask && ((request, cancelled) => elicit(this.name, request, ask, cancelled)),

@@ -1,11 +1,13 @@
 import { basename, resolve } from "node:path";
-import { isObject, parseJsonObject } from "../../config/jsonc.ts";
+import { parseJsonObject } from "../../config/jsonc.ts";
 import type { Config, Layer } from "../../config/load.ts";
-import type { ServerSettings } from "../../config/settings/mcp.ts";
+import { type ServerSettings, serverTable } from "../../config/settings/mcp.ts";
 import { validSettings } from "../../config/validate.ts";
 import { readText } from "../../platform/files.ts";
 import { UsageError } from "../../protocol/errors.ts";
 import type { Plugin } from "../plugins/manifest.ts";
+
+const TURNED_OFF = "It is listed in disabledMcpjsonServers.";
 
 /** A server as it was written down, and where. */
 export interface ServerEntry {
@@ -36,7 +38,7 @@ export function findServers(
     basename(file) === ".mcp.json" && Boolean(settings.disabledMcpjsonServers?.includes(name));
   const ofLayer = ({ file, settings: own }: Layer): ServerEntry[] =>
     entriesOf(own.mcpServers, file).map((entry) =>
-      turnedOff(entry.name, file) ? { ...entry, skipped: "It is listed in disabledMcpjsonServers." } : entry
+      turnedOff(entry.name, file) ? { ...entry, skipped: TURNED_OFF } : entry
     );
   const ofPlugin = ({ name: plugin, mcpServers, variables }: Plugin): ServerEntry[] =>
     checked(mcpServers, `plugin ${plugin}`, warn)
@@ -49,6 +51,8 @@ export function findServers(
     ...(options.mcpConfig ?? []).flatMap(ofFlag(warn)),
     ...layers.flatMap((layer) => discovers && layer.scope === "managed" ? ofLayer(layer) : []),
   ];
+  // One that is turned off in the project's file does not hide the user's own of that name.
+  entries.sort((a, b) => Number(b.skipped === TURNED_OFF) - Number(a.skipped === TURNED_OFF));
   return withoutClashes([...new Map(entries.map((entry) => [entry.name, entry])).values()]);
 }
 
@@ -88,10 +92,4 @@ function ofFlag(warn: (text: string) => void): (given: string) => ServerEntry[] 
     if (text === undefined) throw new UsageError(`--mcp-config: ${source} is not a file.`);
     return checked(serverTable(parseJsonObject(text, source)), source, warn);
   };
-}
-
-/** The servers of an MCP file, which may lack the usual wrapper or have VS Code's. */
-function serverTable(file: Record<string, unknown>): unknown {
-  const wrapper = Object.keys(file).find((key) => /^(mcp[_-]?)?servers$/i.test(key) && isObject(file[key]));
-  return wrapper ? file[wrapper] : file;
 }

@@ -35,10 +35,11 @@ async function callTool(
   { callId, emit, signal }: ToolContext,
   folder: string,
 ): Promise<ToolOutput> {
+  const tool = { name, needsTask, timeoutMs: server.callTimeoutMs };
   const onProgress = (text: string): void => emit({ type: "tool_output", callId, text: `${text}\n` });
   const result = await server.use(
     signal,
-    (connection) => connection.call({ name, needsTask }, input, signal, onProgress),
+    (connection) => connection.call(tool, input, signal, onProgress),
   );
   const { structuredContent, isError } = result;
   const content = await toModelContent(result.content, folder);
