@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { kindOf, readText } from "../platform/files.ts";
 import { isInside } from "../platform/paths.ts";
 import { isObject } from "./jsonc.ts";
@@ -40,6 +40,10 @@ export function namedScripts(content: unknown, folders: readonly string[], root:
     }
   }
   return [...found].sort();
+}
+
+export function isRecipe(file: string): boolean {
+  return [...RECIPES.values()].includes(basename(file));
 }
 
 function stringsOf(value: unknown): string[] {

@@ -3,12 +3,12 @@ import { basename, dirname, join, relative } from "node:path";
 import { readText, writeAtomically } from "../platform/files.ts";
 import { pathKey } from "../platform/paths.ts";
 import { parseJsonObject } from "./jsonc.ts";
-import { namedScripts } from "./named-scripts.ts";
+import { isRecipe, namedScripts } from "./named-scripts.ts";
 import type { Places } from "./sources.ts";
 
 const TRUST_VERSION = 1;
-/** Rules and lists of paths name files without running them. */
-const RUNS_NOTHING = /^(permissions\.|sandbox\.|import)/;
+/** Rules, prompts and lists of paths name files without running them. */
+const RUNS_NOTHING = /^(permissions\.|sandbox\.|import|prompt)/;
 
 /** Something in a project's file that would run a program, widen rights or redirect a model. */
 export interface Claim {
@@ -42,9 +42,13 @@ export class Trust {
     return [...new Map(claims.map((claim) => [JSON.stringify(claim), claim])).values()];
   }
 
-  /** The scripts of the claims in effect. Whoever changes one changes what runs outside the sandbox. */
+  /**
+   * The scripts that the claims in effect run outside the sandbox. A Makefile or a package.json is left out, since
+   * ordinary work changes it.
+   */
   scripts(): string[] {
-    return [...new Set([...this.#asked].flatMap(([claim, covered]) => covered ? this.scriptsOf(claim) : []))];
+    const claims = [...this.#asked].flatMap(([claim, covered]) => covered && claim.what !== "verify" ? [claim] : []);
+    return [...new Set(claims.flatMap((claim) => this.scriptsOf(claim)))].filter((script) => !isRecipe(script));
   }
 
   scriptsOf(claim: Claim): string[] {

@@ -223,7 +223,7 @@ export class Policy {
   }
 
   get #isOffline(): boolean {
-    return Boolean(this.ground.options.offline || (this.ground.config.settings as { offline?: boolean }).offline);
+    return Boolean(this.ground.options.offline || this.ground.config.settings.offline);
   }
 
   #rule(entry: RuleEntry): Rule {

@@ -91,9 +91,10 @@ export class Territory implements Anchors {
       ...zones("foreign", others),
       ...zones("foreign", confined && dirname(confined) !== "/" ? [dirname(confined)] : []),
       ...zones(dataRoot === storageRoot ? "private" : "foreign", [
+        home,
         holdsWork ? join(storageRoot, "sessions") : storageRoot,
       ]),
-      ...zones("private", [home, ...holdsWork ? [] : [dataRoot], ...this.#stores()]),
+      ...zones("private", [...holdsWork && dataRoot === storageRoot ? [] : [dataRoot], ...this.#stores()]),
       ...zones("read", [
         ...this.listed((settings) => settings.sandbox?.filesystem?.allowRead),
         ...confined ? [confined] : [],
@@ -166,7 +167,9 @@ export class Territory implements Anchors {
 
   /** Whether a file that a search came upon, or that a memory file names, is fit to show. */
   isShown(real: string): boolean {
-    const kind = this.#zoneOf(real)?.kind;
+    const { kind, path } = this.#zoneOf(real) ?? {};
+    // The user's own memory file may import its neighbours.
+    if (path === this.ground.home && real.endsWith(".md") && !this.ground.options.tenantId) return true;
     return kind !== "private" && kind !== "foreign" && !secretName(real);
   }
 

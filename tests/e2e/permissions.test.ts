@@ -1,0 +1,45 @@
+import { expect, test } from "bun:test";
+import published from "../../docs/settings.schema.json" with { type: "json" };
+import { makePlace } from "../support/place.ts";
+
+test("config shows each value with its file, and no secret", async () => {
+  const { cli } = makePlace({
+    "~/.claude/settings.json": { permissions: { deny: ["Read(a)"] }, env: { A: "weak", MY_TOKEN: "CANARY" } },
+    ".sharpclaw/settings.json": { permissions: { deny: ["Read(b)"] } },
+  });
+  const { stdout } = await cli(["config", "--settings", '{"env":{"A":"strong"}}']);
+  expect(stdout).toContain('.sharpclaw/settings.json (project)\n  permissions.deny = "Read(b)"');
+  expect(stdout).toContain('--settings (flags)\n  env.A = "strong"');
+  expect(stdout).not.toMatch(/weak|CANARY/);
+});
+
+test("the published schema is the program's (renew it with `npm run schema`)", async () => {
+  expect(JSON.parse((await makePlace().cli(["config", "schema"])).stdout)).toEqual(published);
+});
+
+test("explain names the rule and its file", async () => {
+  const { cli } = makePlace({
+    ".claude/settings.json": { permissions: { deny: ["Bash(git push:*)"], allow: ["Bash(fi)"] } },
+  });
+  const { stdout } = await cli(["permissions", "explain", "Bash(cd x && git push)", "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject({
+    decision: "deny",
+    rule: "Bash(git push:*)",
+    source: ".claude/settings.json",
+  });
+  expect((await cli(["permissions", "--trust"])).stdout).toMatch(/skipped .* Bash\(fi\): it is a piece/);
+});
+
+test("trust shows what waits, needs a yes, and can be taken back", async () => {
+  const { cli } = makePlace({
+    ".mcp.json": { mcpServers: { a: { command: "sh", args: ["serve.sh"] } } },
+    "serve.sh": "",
+  });
+  const waits = async () => !JSON.parse((await cli(["trust", "--list", "--json"])).stdout).trusted;
+  expect(await cli(["trust"])).toMatchObject({ code: 1, stdout: expect.stringContaining("with serve.sh") });
+  expect(await waits()).toBe(true);
+  await cli(["trust", "--yes"]);
+  expect(await waits()).toBe(false);
+  await cli(["trust", "--revoke"]);
+  expect(await waits()).toBe(true);
+});

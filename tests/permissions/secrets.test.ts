@@ -1,0 +1,72 @@
+import { expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { generateKeyPairSync } from "node:crypto";
+import { Masker } from "../../src/permissions/masker.ts";
+import { makePlace } from "../support/place.ts";
+import { bash, call, openScripted } from "../support/scripted-model.ts";
+
+test("commands get no provider key, and the model and the log no secret", async () => {
+  const place = makePlace({
+    "~/.sharpclaw/settings.json": { profiles: { own: { kind: "openai", apiKeyEnv: "MINE" } }, env: { ADDED: "yes" } },
+    ".env":
+      "\ufeffexport A_SECRET='CANARY one 000001'\r\n# OLD_TOKEN=CANARY-00000002 # gone\r\nDB=pg://me:CANARY-003@db/x\r\n",
+    "apps/web/.env.local": 'STRIPE_KEY="CANARY-00000004"\nPUBLIC_KEY=shown-000000005\n',
+  });
+  const env = {
+    ...place.env,
+    OPENAI_API_KEY: "CANARY-06",
+    COPY: "CANARY-06",
+    MINE: "CANARY-07",
+    GH_TOKEN: "CANARY-00000008",
+  };
+  const replies = [
+    bash("cat .env; cd apps/web; cat .en*; env"),
+    bash('echo "NEW_TOKEN=CAN""ARY-00000009" | tee .env.new'),
+  ];
+  const { session, model, events } = await openScripted({ place, env, replies });
+  await session.prompt("Go.");
+  const [shown, later] = model.results();
+  for (const part of ["me:[masked:DB]@db", "shown-000000005", "GH_TOKEN=[masked:GH_TOKEN]", "ADDED=yes"]) {
+    expect(shown).toContain(part);
+  }
+  expect(shown).not.toMatch(/^(OPENAI_API_KEY|COPY|MINE)=/m);
+  expect(later).toContain("[masked:NEW_TOKEN]");
+  expect(JSON.stringify([model.requests, events.filter(({ seq }) => seq)])).not.toContain("CANARY");
+});
+
+test("a mask is never written into a file", async () => {
+  const secret = "CANARY-00000001";
+  const files = { ".env": `API_TOKEN=${secret}\n`, "a.js": `const token = "${secret}";\nconst n = 1;\n` };
+  const replies = [
+    call("Read", { file_path: "a.js" }),
+    call("Write", { file_path: "a.js", content: 'const token = "[masked:API_TOKEN]";\n' }),
+    bash("echo '[masked:API_TOKEN]' > a.js"),
+    call("Edit", { file_path: "a.js", old_string: "n = 1", new_string: "n = 2" }),
+  ];
+  const { session, read, events } = await openScripted({ files, replies });
+  await session.prompt("Go.");
+  expect(read("a.js")).toBe(`const token = "${secret}";\nconst n = 2;\n`);
+  expect(JSON.stringify(events)).not.toContain(secret);
+});
+
+test("ordinary words, paths and placeholders are left alone", () => {
+  const lines = "DB_PASSWORD=postgres\nSSH_KEY=/home/me/keys/a\nMAX_TOKENS=4096\nAUTH_URL=https://auth.test/login\n";
+  const example = "API_KEY=your-key-goes-here\n";
+  const { cwd } = makePlace({ ".env": lines + example, ".env.example": example }, { git: false });
+  expect(new Masker({ PWD: "work-in-progress" }, () => ({}), [cwd]).mask(lines + example)).toBe(lines + example);
+});
+
+test("a private key is masked wherever it is shown", () => {
+  const pem = generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" });
+  for (const text of [pem, JSON.stringify(pem), pem.replace(/^/gm, "12\t")]) {
+    expect(new Masker({}, () => ({}), []).mask(text)).not.toContain(pem.split("\n")[1]);
+  }
+});
+
+test("no secret survives, whatever is around it", () => {
+  const secret = fc.stringMatching(/^[A-Z][\w$&*+.\\-]{11,30}$/).filter((value) => !value.includes("\\n"));
+  fc.assert(fc.property(secret, secret, fc.array(fc.string()), (a, b, around) => {
+    const masked = new Masker({ A_KEY: a, B_TOKEN: a + b }, () => ({}), []).mask(["", ...around, a].join(a + b));
+    expect([masked.includes(a), masked.includes(b) && !around.join("").includes(b)]).toEqual([false, false]);
+  }));
+});
