@@ -223,7 +223,7 @@ export class Policy {
   }
 
   get #isOffline(): boolean {
-    return Boolean(this.ground.options.offline || this.ground.config.settings.offline);
+    return this.ground.options.offline === true;
   }
 
   #rule(entry: RuleEntry): Rule {

@@ -13,7 +13,8 @@ test("config shows each value with its file, and no secret", async () => {
   expect(stdout).not.toMatch(/weak|CANARY/);
 });
 
-test("the published schema is the program's (renew it with `npm run schema`)", async () => {
+// To renew the file, run: npm run schema
+test("the published schema is the program's", async () => {
   expect(JSON.parse((await makePlace().cli(["config", "schema"])).stdout)).toEqual(published);
 });
 

@@ -49,7 +49,7 @@ export async function hazardOf(command: SimpleCommand, territory: Territory): Pr
   for (const word of program.startsWith("ch") ? [] : targets) {
     const paths = pathsOf(word, cwd);
     const what = repositoryLoss(paths, recursive || !deletes, deletes, territory) ??
-      (deletes ? await ignoredLoss(paths, recursive, territory) : undefined);
+      (deletes ? await ignoredLoss(paths.filter((path) => mayBeData(path, word, recursive)), territory) : undefined);
     if (what) return { level: "destructive", what, marker: word.text };
   }
 }
@@ -95,13 +95,16 @@ function repositoryLoss(paths: string[], whole: boolean, deletes: boolean, { roo
   }
 }
 
+/** A single ignored file is most often something built, such as a program. */
+function mayBeData(path: string, word: ShellWord, recursive: boolean): boolean {
+  if (lstatSync(path).isDirectory()) return recursive;
+  return (word.glob && word.value.endsWith("/*")) || DATABASE.test(path) || secretName(path) !== undefined;
+}
+
 /** Checkpoints leave ignored files out, so nothing could bring those back. */
-async function ignoredLoss(paths: string[], recursive: boolean, { root, env }: Territory): Promise<string | undefined> {
-  const names = paths.filter((path) => isInside(path, root)).map((path) => below(root, path)).filter((name) => {
-    if (BUILD_OUTPUT.test(name)) return false;
-    if (lstatSync(join(root, name)).isDirectory()) return recursive;
-    return recursive && paths.length > 1 && name.includes("/") || DATABASE.test(name) || secretName(name);
-  });
+async function ignoredLoss(paths: string[], { root, env }: Territory): Promise<string | undefined> {
+  const names = paths.filter((path) => isInside(path, root)).map((path) => below(root, path))
+    .filter((name) => !BUILD_OUTPUT.test(name));
   if (names.length === 0) return undefined;
   const listIgnored = ["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--exclude-standard"];
   const { stdout } = await tryGit([...listIgnored, "--", ...names], { cwd: root, env });
