@@ -24,6 +24,8 @@ export interface ModelRequest {
   effort?: Effort;
   /** By default the `maxRetries` setting. */
   maxRetries?: number;
+  /** A JSON Schema for the whole reply. Local servers hold the model to it, and others ignore it. */
+  replySchema?: JsonObject;
   /** Lets the provider search the web for this request. The reply's text then ends with its sources, `- TITLE: URL` a line. */
   webSearch?: { allowedDomains?: string[]; blockedDomains?: string[] };
 }

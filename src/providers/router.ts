@@ -130,7 +130,7 @@ export class Router {
     // Hosted frontier models call tools properly, so a call in their text is only ever a quotation.
     const mayBeSmall = endpoint.kind === "ollama" || endpoint.kind === "openai-compatible" || local;
     if (mayBeSmall && settings.smallModelHelp !== false) {
-      model = (await import("./text-calls/with-text-calls.ts")).withTextCalls(model, target.tools !== false);
+      model = (await import("./text-calls/with-text-calls.ts")).withTextCalls(model, target);
     }
     return { model, address: { provider: endpoint.name, model: target.model }, local };
   }

@@ -1,50 +1,79 @@
 import { signature } from "../../protocol/define-tool.ts";
 import {
+  type AssistantMessage,
+  callsOf,
   type Content,
-  type ReplyBlock,
+  type JsonObject,
   type SentMessage,
+  textOf,
   toContent,
   type ToolMessage,
 } from "../../protocol/message.ts";
 import type { ModelRequest, ToolSpec } from "../../protocol/model.ts";
+import { flatSchema } from "../wires/flat-schema.ts";
 import { historyWriter } from "../wires/history.ts";
 
-const HOW_TO_CALL = `To use a tool, write this and stop. Its result comes back in <tool_response>.
-<tool_call>{"name": "TOOL", "arguments": {"KEY": "VALUE"}}</tool_call>
-When the work is done, answer with no tool call.`;
+/** It has no worked example, because small models copy one into the project, or claim its result as their own. */
+const HOW_TO_REPLY = `Each reply is one JSON object. To use a tool: {"name": ..., "arguments": {...}}
+Its result comes back in <tool_response>. Nothing happens unless you use a tool.
+When the work is done, or to answer a question: {"answer": ...}`;
 
-/** Rewrites requests for a model that has no tool support: tools go into the system prompt, calls and results into text. */
+/** The tool whose last two calls were the same and gave the same result. A small model would make a third. */
+function stuckOn(messages: readonly SentMessage[]): string | undefined {
+  const [firstCall, firstResult, call, result] = messages.slice(-4);
+  if (firstCall?.role !== "assistant" || call?.role !== "assistant" || result?.role !== "tool") return undefined;
+  const isSame = writtenOut(firstCall) === writtenOut(call) && Bun.deepEquals(firstResult?.content, result.content);
+  return isSame ? callsOf(call)[0]?.name : undefined;
+}
+
+/**
+ * Rewrites requests for a model that has no tool support. The tools go into the system prompt, calls and results
+ * into text, and a schema holds each reply to one valid call or an answer.
+ */
 export function textRequests(): (request: ModelRequest) => ModelRequest {
   const history = historyWriter<SentMessage>({
     user: (message) => message,
-    assistant: (message) => ({ ...message, content: message.content.map(writtenOut) }),
+    assistant: (message) => ({ ...message, content: [{ type: "text", text: writtenOut(message) }] }),
     results: (messages) => ({ role: "user", id: messages[0]?.id ?? "", content: messages.flatMap(response) }),
   });
-  return (request) => ({
-    ...request,
-    system: [request.system, ...toolGuide(request.tools)].filter(Boolean).join("\n\n"),
-    tools: [],
-    messages: alternating(history(request.messages)),
-  });
+  return (request) => {
+    const { system, tools, messages } = request;
+    if (tools.length === 0) return request;
+    const guide = tools.map(({ name, description, inputSchema }) =>
+      `- ${signature(name, inputSchema)}: ${description}`
+    );
+    const stuck = stuckOn(messages);
+    return {
+      ...request,
+      system: [system, ["Tools:", ...guide].join("\n"), HOW_TO_REPLY].filter(Boolean).join("\n\n"),
+      tools: [],
+      messages: alternating(history(messages)),
+      replySchema: {
+        anyOf: [
+          ...tools.filter(({ name }) => name !== stuck).map(callSchema),
+          objectOf({ answer: { type: "string" } }),
+        ],
+      },
+    };
+  };
 }
 
-function toolGuide(tools: readonly ToolSpec[]): string[] {
-  const lines = tools.map(({ name, description, inputSchema }) => `- ${signature(name, inputSchema)}: ${description}`);
-  return lines.length > 0 ? [["Tools:", ...lines].join("\n"), HOW_TO_CALL] : [];
+function objectOf(properties: JsonObject): JsonObject {
+  return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
 }
 
-function writtenOut(block: ReplyBlock, index: number): ReplyBlock {
-  if (block.type !== "call") return block;
-  const json = JSON.stringify({ name: block.name, arguments: block.input });
-  return { type: "text", text: `${index > 0 ? "\n" : ""}<tool_call>${json}</tool_call>` };
+function callSchema({ name, inputSchema }: ToolSpec): JsonObject {
+  return objectOf({ name: { enum: [name] }, arguments: flatSchema(inputSchema) });
+}
+
+function writtenOut(message: AssistantMessage): string {
+  const calls = callsOf(message).map(({ name, input }) => JSON.stringify({ name, arguments: input }));
+  return calls.join("\n") || JSON.stringify({ answer: textOf(message.content, "") });
 }
 
 function response({ content }: ToolMessage): Content[] {
-  const words = content.flatMap((block) => block.type === "text" ? [block.text] : []).join("\n");
-  return [
-    ...toContent(`<tool_response>\n${words}\n</tool_response>`),
-    ...content.filter(({ type }) => type === "image"),
-  ];
+  const images = content.filter(({ type }) => type === "image");
+  return [...toContent(`<tool_response>\n${textOf(content)}\n</tool_response>`), ...images];
 }
 
 /** Results are user turns now, and strict templates refuse two of those in a row. */

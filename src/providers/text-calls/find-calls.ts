@@ -67,7 +67,8 @@ function passagesIn(text: string, isTool: (name: string) => boolean): Passage[] 
 
     const line = prose.slice(prose.lastIndexOf("\n") + 1);
     const isQuoted = /^\s*>|["'“]$/.test(line) || line.split("`").length % 2 === 0;
-    const isCall = !shape.bare || reading.calls.every((call) => !call.problem && isTool(call.name));
+    const isCutCall = index === text.search(/\S/) && /"(arguments|parameters)"/.test(text.slice(index, index + NEARBY));
+    const isCall = !shape.bare || reading.calls.every(({ name, problem }) => isTool(name) && (!problem || isCutCall));
     if (isQuoted || !isCall) continue;
     const fenced = fences % 2 === 1;
     const opening = fenced ? /(```|~~~)\w*\s*$/.exec(prose.slice(-NEARBY))?.[0] : "";

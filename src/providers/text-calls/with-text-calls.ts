@@ -1,7 +1,9 @@
 import { type Call, callsOf, shortId, textOf } from "../../protocol/message.ts";
 import type { Model, ModelRequest, Progress, Reply, ToolSpec } from "../../protocol/model.ts";
 import { ProviderError } from "../failures.ts";
+import type { Target } from "../target.ts";
 import { toolMeant } from "../toolbox/repair-name.ts";
+import { AnswerReader } from "./answer-reader.ts";
 import { textRequests } from "./as-text.ts";
 import { findCalls } from "./find-calls.ts";
 import { MarkupFilter } from "./markup-filter.ts";
@@ -9,55 +11,79 @@ import { MarkupFilter } from "./markup-filter.ts";
 /** How Ollama, vLLM and llama.cpp say that a model, or the way it is served, takes no tools. */
 const NO_TOOL_SUPPORT = /does not support tools|enable-auto-tool-choice|tools param requires --jinja/i;
 
-/** A model whose calls count even when it writes them as text. Without `hasTools`, text is the only way that it calls. */
-export function withTextCalls(model: Model, hasTools: boolean): Model {
-  let rewrite = hasTools ? undefined : textRequests();
-
-  async function ask(
-    request: ModelRequest,
-    signal: AbortSignal,
-    onProgress?: (progress: Progress) => void,
-  ): Promise<Reply> {
-    if (rewrite) return model.complete(rewrite(request), signal, onProgress);
-    try {
-      return await model.complete(request, signal, onProgress);
-    } catch (error) {
-      if (!(error instanceof ProviderError) || !NO_TOOL_SUPPORT.test(error.message)) throw error;
-      rewrite ??= textRequests();
-      return ask(request, signal, onProgress);
-    }
-  }
-
+/** A model whose calls count even when it writes them as text. If it has no tool support, that is the only way it calls. */
+export function withTextCalls(model: Model, target: Target): Model {
+  const asText = textRequests();
+  let hasTools = target.tools !== false;
   return {
     id: model.id,
     window: model.window,
-    async complete(request, signal, onProgress): Promise<Reply> {
-      const { purpose, tools } = request;
-      if (tools.length === 0 || (purpose !== "step" && purpose !== "subagent")) return ask(request, signal, onProgress);
-      let filter = new MarkupFilter();
-      const show = (text: string): void => void (text && onProgress?.({ type: "delta", kind: "text", text }));
-      const reply = await ask(request, signal, (progress) => {
-        if (progress.type === "delta" && progress.kind === "text") return show(filter.pass(progress.text));
-        if (progress.type === "retry") filter = new MarkupFilter();
-        onProgress?.(progress);
-      });
-      const recovered = withWrittenCalls(reply, tools);
-      if (!recovered) show(filter.held);
-      return recovered ?? reply;
+    async complete(request, signal, onProgress = (): void => {}): Promise<Reply> {
+      const ask = (sent: ModelRequest): Promise<Reply> => askAndRecover(model, sent, request.tools, signal, onProgress);
+      if (request.tools.length === 0) return model.complete(request, signal, onProgress);
+      if (!hasTools) return ask(asText(request));
+      let reply: Reply;
+      try {
+        reply = await ask(request);
+      } catch (error) {
+        if (!(error instanceof ProviderError) || !NO_TOOL_SUPPORT.test(error.message)) throw error;
+        hasTools = false;
+        return ask(asText(request));
+      }
+      // Ollama swallows a call that has a wrong name or broken JSON. In text, the model cannot write either.
+      const isSwallowed = target.endpoint.kind === "ollama" && reply.stop === "end" && reply.usage.output > 1 &&
+        reply.content.length === 0;
+      return isSwallowed ? withSpendOf(reply, await ask(asText(request))) : reply;
     },
   };
 }
 
+async function askAndRecover(
+  model: Model,
+  request: ModelRequest,
+  tools: readonly ToolSpec[],
+  signal: AbortSignal,
+  onProgress: (progress: Progress) => void,
+): Promise<Reply> {
+  const start = (): [
+    MarkupFilter,
+    AnswerReader | undefined,
+  ] => [new MarkupFilter(), request.replySchema && new AnswerReader()];
+  const show = (text: string): void => void (text && onProgress({ type: "delta", kind: "text", text }));
+  let [filter, reader] = start();
+  const reply = await model.complete(request, signal, (progress) => {
+    if (progress.type === "retry") [filter, reader] = start();
+    if (progress.type !== "delta" || progress.kind !== "text") return onProgress(progress);
+    const answered = reader?.read(progress.text) ?? "";
+    show(reader?.answer === undefined ? filter.pass(progress.text) : answered);
+  });
+  if (reader?.answer !== undefined) {
+    return { ...reply, content: [...thoughtsOf(reply), { type: "text", text: reader.answer }] };
+  }
+  const recovered = withWrittenCalls(reply, tools);
+  if (!recovered) show(filter.held);
+  return recovered ?? reply;
+}
+
+function thoughtsOf({ content }: Reply): Extract<Reply["content"][number], { type: "thinking" }>[] {
+  return content.filter((block) => block.type === "thinking");
+}
+
 function withWrittenCalls(reply: Reply, tools: readonly ToolSpec[]): Reply | undefined {
   if (callsOf(reply).length > 0) return undefined;
-  const isTool = (name: string): boolean => toolMeant(name, tools) !== undefined;
-  const thoughts = reply.content.filter((block) => block.type === "thinking");
+  const thoughts = thoughtsOf(reply);
   const text = textOf(reply.content, "");
   // A reasoning model sometimes makes its call without ever leaving its thoughts.
   const source = text.trim() || reply.stop !== "end" ? text : thoughts.at(-1)?.text ?? "";
-  const found = findCalls(source, isTool);
+  const found = findCalls(source, (name) => toolMeant(name, tools) !== undefined);
   if (!found) return undefined;
   const calls = found.calls.map((call): Call => ({ type: "call", id: `call_${shortId()}`, ...call }));
   const words = source === text && found.lead ? [{ type: "text" as const, text: found.lead }] : [];
   return { ...reply, content: [...thoughts, ...words, ...calls] };
+}
+
+/** The prompt's size stays that of the second try, since it is how the session measures its context. */
+function withSpendOf(lost: Reply, reply: Reply): Reply {
+  const usage = { ...reply.usage, output: reply.usage.output + lost.usage.output };
+  return { ...reply, usage, costUsd: reply.costUsd && reply.costUsd + (lost.costUsd ?? 0) };
 }

@@ -8,6 +8,7 @@ export const TOOL_CALL = "ToolCall";
 
 const SHOWN_IN_FULL = 5;
 const SHOWN_BY_NAME = 40;
+const FILLERS = new Set("a an and for in is it of on or that the to with".split(" "));
 
 /** A call of this tool is replaced by the call inside it before anything else sees it, so it never runs itself. */
 export const toolCall: Tool = {
@@ -45,7 +46,9 @@ export function toolSearch(description: string, hidden: () => readonly ToolSpec[
 
 function wordsIn(text: string): string[] {
   const spaced = text.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase();
-  return (spaced.match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => word.replace(/(?<=...)s$/, ""));
+  return (spaced.match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !FILLERS.has(word)).map((word) =>
+    word.replace(/(?<=...)s$/, "")
+  );
 }
 
 /** The tools that share words with a query, best first. A rare word counts for more, and so does one in a name. */

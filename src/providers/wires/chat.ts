@@ -16,6 +16,7 @@ const REFUSALS = {
   usage: /stream_options|include_usage/,
   maxTokens: /max_completion_tokens/,
   reasoning: /\breasoning(_content)?\b/,
+  schema: /response_format|json.schema|grammar/i,
   images: /image|vision|multi-?modal/i,
   userAfterResults: ROLES_OUT_OF_ORDER,
 };
@@ -42,7 +43,7 @@ export function chatWire(target: Target, refused: Refused = {}): Wire<Api.ChatCo
     path: "/chat/completions",
     framing: "events",
     reader,
-    body({ system, tools, messages, effort, maxOutputTokens = Infinity }): string {
+    body({ system, tools, messages, effort, replySchema: schema, maxOutputTokens = Infinity }): string {
       const fixed: Omit<Api.ChatCompletionCreateParamsStreaming, "messages"> = {
         ...target.endpoint.extraBody,
         model: target.model,
@@ -57,6 +58,9 @@ export function chatWire(target: Target, refused: Refused = {}): Wire<Api.ChatCo
       const most = Math.min(maxOutputTokens, target.maxOutput ?? Infinity);
       return writeBody(fixed, "messages", [...first, ...history(messages)], {
         reasoning_effort: effort,
+        response_format: refused.schema
+          ? undefined
+          : schema && { type: "json_schema", json_schema: { name: "reply", schema } },
         [refused.maxTokens ? "max_completion_tokens" : "max_tokens"]: most === Infinity ? undefined : most,
       });
     },

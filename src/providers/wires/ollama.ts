@@ -68,11 +68,12 @@ export function ollamaWire(target: Target, bridged: boolean = false): Wire<Line>
 }
 
 /** The window is the same on every request, since another one would reload the model and lose its cache. */
-function limits(target: Target, { effort, maxOutputTokens = Infinity }: ModelRequest): JsonObject {
+function limits(target: Target, { effort, replySchema, maxOutputTokens = Infinity }: ModelRequest): JsonObject {
   const own = target.endpoint.extraBody?.options;
   const num_predict = Math.min(maxOutputTokens, target.maxOutput ?? DEFAULT_MAX_OUTPUT);
   return {
     think: target.thinking && effort ? thinkLevel(target.model, effort) : undefined,
+    format: replySchema,
     options: { ...isObject(own) && own, num_ctx: target.window, num_predict },
   };
 }
