@@ -6,6 +6,7 @@ import { isObject, parseJsonObject } from "./jsonc.ts";
 import { mergeSettings } from "./merge.ts";
 import { HARMLESS, OWN_ONLY, type Settings } from "./schema.ts";
 import { type KeySelector, selects, selectsBelow } from "./settings/area.ts";
+import { serverTable } from "./settings/mcp.ts";
 import { type Places, settingsSources, type Source, type SourceOptions } from "./sources.ts";
 import { type Claim, Trust } from "./trust.ts";
 import { validSettings } from "./validate.ts";
@@ -70,8 +71,8 @@ function readSource(file: string): string | undefined {
 }
 
 function parseLayer(text: string, { file, foreign }: Source, warnings: string[]): Settings {
-  let input = parseJsonObject(text, file);
-  if (file.endsWith("/.mcp.json")) input = { mcpServers: input.mcpServers ?? input };
+  let input = parseJsonObject(text, file, (warning) => warnings.push(warning));
+  if (file.endsWith("/.mcp.json")) input = { mcpServers: serverTable(input) };
   // Claude Code has many keys that mean nothing here, but an unknown one among the rules may be a mistyped "deny".
   const settings = validSettings(foreign ? withoutOwnOnly(input) : input, {
     invalid: (key, problem) => warnings.push(`${file}: skipped ${key}: ${problem}.`),

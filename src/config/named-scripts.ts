@@ -19,6 +19,7 @@ export function namedScripts(content: unknown, folders: readonly string[], root:
   const found = new Set<string>();
   for (const text of stringsOf(content)) {
     const words = wordsOf(text);
+    const entered = words.flatMap((word, index) => words[index - 1] === "cd" ? placesOf(word, folders) : []);
     // An argument or a quoted word may hold spaces.
     const phrases = text.includes(" ") ? text.split(/["']/).filter((phrase) => SCRIPT_NAME.test(phrase)) : [];
     [...words, ...phrases].forEach((word, index) => {
@@ -26,7 +27,7 @@ export function namedScripts(content: unknown, folders: readonly string[], root:
       const interpreted = INTERPRETER.test(words[index - 1] ?? "");
       const sure = recipe !== undefined || interpreted || SCRIPT_NAME.test(word);
       if (!sure && !word.includes("/")) return;
-      for (const file of filesNamed(recipe ?? word, folders, root)) {
+      for (const file of filesNamed(recipe ?? word, [...folders, ...entered], root)) {
         if (sure || statSync(file).mode & 0o111) found.add(file);
       }
     });
@@ -55,10 +56,13 @@ function wordsOf(text: string): string[] {
   return text.split(/[\s"'`;&|()<>=,]+/).filter(Boolean);
 }
 
-/** A variable in front, such as $CLAUDE_PROJECT_DIR, may stand for any of the folders. */
 function filesNamed(word: string, folders: readonly string[], within: string): string[] {
+  return placesOf(word, folders).filter((file) => isInside(file, within) && kindOf(file) === "file");
+}
+
+/** A variable in front, such as $CLAUDE_PROJECT_DIR, may stand for any of the folders. */
+function placesOf(word: string, folders: readonly string[]): string[] {
   const name = word.replace(/^\$(\w+|\{[^}]*\})/, "");
-  if (name.length > 255 || name.includes("\0")) return [];
-  return [...new Set(folders.flatMap((folder) => [join(folder, name), resolve(folder, name)]))]
-    .filter((file) => isInside(file, within) && kindOf(file) === "file");
+  if (Buffer.byteLength(name) > 255 || name.includes("\0")) return [];
+  return [...new Set(folders.flatMap((folder) => [join(folder, name), resolve(folder, name)]))];
 }

@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { readText, writeAtomically } from "../platform/files.ts";
 import { pathKey } from "../platform/paths.ts";
+import type { JsonObject } from "../protocol/message.ts";
 import { parseJsonObject } from "./jsonc.ts";
 import { isRecipe, namedScripts } from "./named-scripts.ts";
 import type { Places } from "./sources.ts";
@@ -85,8 +86,7 @@ export class Trust {
 
   get #granted(): Set<string> {
     if (this.#digests) return this.#digests;
-    const text = readText(this.#file);
-    const { version, digests } = text === undefined ? {} as Record<string, unknown> : parseJsonObject(text, this.#file);
+    const { version, digests } = objectIn(this.#file) ?? {};
     return this.#digests = new Set(version === TRUST_VERSION && Array.isArray(digests) ? digests : []);
   }
 
@@ -103,6 +103,15 @@ function sha256(data: string | Uint8Array): string {
 
 /** Of a package.json only the scripts count, so that a new version number does not end the trust. */
 function runnablePart(file: string): string | Uint8Array {
-  if (basename(file) !== "package.json") return readFileSync(file);
-  return JSON.stringify(parseJsonObject(readText(file) ?? "", file).scripts ?? {});
+  const manifest = basename(file) === "package.json" ? objectIn(file) : undefined;
+  return manifest ? JSON.stringify(manifest.scripts ?? {}) : readFileSync(file);
+}
+
+/** A damaged file can only end trust, so it does not stop the run. */
+function objectIn(file: string): JsonObject | undefined {
+  try {
+    return parseJsonObject(readText(file) ?? "", file);
+  } catch {
+    return undefined;
+  }
 }

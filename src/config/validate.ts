@@ -9,6 +9,7 @@ interface Schema extends v.GenericSchema {
   entries?: Record<string, Schema>;
   item?: Schema;
   value?: Schema;
+  options?: readonly unknown[];
 }
 
 export interface Report {
@@ -33,7 +34,7 @@ export function validSettings(input: JsonObject, report: Report): Settings {
   function prune(schema: Schema, value: unknown, key: string, inEntry: boolean): unknown {
     if (schema.entries && isObject(value)) return pruneFields(schema, value, key, inEntry);
     const member = schema.type === "array" ? schema.item : schema.type === "record" ? schema.value : undefined;
-    if (!member) return value;
+    if (!member) return typeof value === "string" ? asMeant(schema, value) : value;
     const memberMayGo = !inEntry || member.type !== "string";
     if (schema.type === "record") {
       if (!isObject(value)) return value;
@@ -70,7 +71,14 @@ export function validSettings(input: JsonObject, report: Report): Settings {
   return v.parse(settingsSchema, pruneFields(settingsSchema, input, "", false));
 }
 
-/** A key apart from its letter case and the marks between its words. */
+/** A number or a truth value in quotes, or a choice in another spelling, can mean only one thing. */
+function asMeant({ type, options }: Schema, text: string): unknown {
+  if (type === "number" && /^\s*\d+(\.\d+)?\s*$/.test(text)) return Number(text);
+  if (type === "boolean" && /^(true|false)$/.test(loosely(text))) return loosely(text) === "true";
+  return (type === "picklist" && options?.find((option) => loosely(String(option)) === loosely(text))) || text;
+}
+
+/** A word apart from its letter case and the marks between its words. */
 function loosely(key: string): string {
-  return key.replace(/[\s_-]/g, "").toLowerCase();
+  return key.normalize("NFKC").replace(/[\s_.-]/g, "").toLowerCase();
 }

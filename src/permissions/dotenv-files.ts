@@ -44,14 +44,18 @@ export function stampOf(file: string): string | undefined {
   }
 }
 
+/** A file's text, or none if it is missing or closed to this user, and so to commands too. */
+export function readIfAllowed(file: string): string {
+  try {
+    return readText(file) ?? "";
+  } catch {
+    return "";
+  }
+}
+
 /** Every assignment, those that a later line overrides included, since `cat` shows them all. */
 export function assignmentsIn(file: string): [name: string, value: string][] {
-  let text: string;
-  try {
-    text = readText(file) ?? "";
-  } catch {
-    return [];
-  }
+  const text = readIfAllowed(file);
   // A key that is commented out is often still a live one.
   return [...text.replace(/^[ \t]*#+/gm, "").matchAll(ASSIGNMENT)].map(([, name = "", double, single, bare = ""]) => [
     name,

@@ -8,7 +8,7 @@ const DOTENV_FILE = /^(\.env|\.dev\.vars$)|\.env$/i;
 /** Where programs keep the user's keys and tokens. Relative paths start at the home folder. */
 export const CREDENTIAL_STORES = [
   ".ssh .gnupg .aws .azure .kube .oci .docker/config.json .password-store .vault-token .netrc .pgpass .my.cnf",
-  ".git-credentials .npmrc .pypirc .gem/credentials .cargo/credentials .cargo/credentials.toml .boto .s3cfg",
+  ".git-credentials .pypirc .gem/credentials .cargo/credentials .cargo/credentials.toml .boto .s3cfg",
   ".terraform.d/credentials.tfrc.json .cache/huggingface/token .local/share/keyrings .ollama/id_ed25519",
   ".config/gh .config/glab-cli .config/gcloud .config/git/credentials .config/op .config/rclone .config/sops",
   ".config/github-copilot .config/google-chrome .config/chromium .config/BraveSoftware .mozilla",

@@ -1,10 +1,11 @@
 import { basename, dirname, join } from "node:path";
 import type { Config, Places } from "../config/load.ts";
 import { claudeHome } from "../config/sources.ts";
-import { kindOf, listFolder, readText } from "../platform/files.ts";
+import { kindOf, listFolder } from "../platform/files.ts";
 import { once } from "../platform/once.ts";
 import { expandPath, isInside, realPath } from "../platform/paths.ts";
 import { oneLine } from "../platform/text.ts";
+import { readIfAllowed } from "./dotenv-files.ts";
 import type { Need } from "./need.ts";
 import { type Anchors, below } from "./rules/path-pattern.ts";
 import { CREDENTIAL_STORES, secretName } from "./secret-files.ts";
@@ -77,7 +78,9 @@ export class Territory implements Anchors {
   }
 
   readonly #stores = once(() => {
-    const stores = [...CREDENTIAL_STORES, join(claudeHome(this.ground), ".credentials.json")]
+    // Without a token in it, an .npmrc only says which registry to use.
+    const npmrc = /_auth|_password/.test(readIfAllowed(join(this.userHome, ".npmrc"))) ? [".npmrc"] : [];
+    const stores = [...CREDENTIAL_STORES, ...npmrc, join(claudeHome(this.ground), ".credentials.json")]
       .map((store) => expandPath(store, this.userHome, this.userHome));
     return [...new Set(stores.flatMap((store) => exists(store) ? [store, realPath(store)] : [store]))];
   });
@@ -135,7 +138,7 @@ export class Territory implements Anchors {
   readonly #hooksFolder = once(() => {
     const configs = [join(this.root, ".git/config"), join(this.userHome, ".gitconfig")];
     const folders = configs.flatMap((file) =>
-      /^\s*hooksPath\s*=\s*"?([^"\r\n]+)/im.exec(readText(file) ?? "")?.[1] ?? []
+      /^\s*hooksPath\s*=\s*"?([^"\r\n]+)/im.exec(readIfAllowed(file))?.[1] ?? []
     );
     return folders.map((folder) => realPath(expandPath(folder.trim(), this.root, this.userHome)));
   });

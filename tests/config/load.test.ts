@@ -41,10 +41,14 @@ test("a file that does not parse is named with line and column", () => {
 
 test("a file as people save it gives the same result as a clean one", () => {
   const { load } = project({
-    ".sharpclaw/settings.json": '\ufeff// ours\r\n{ "$schema": "x", "Permissions": { "DENY": "Bash(rm:*)", }, }\r\n',
+    ".sharpclaw/settings.json":
+      '\ufeff// ours\r\n{ "$schema": "x", "Permissions": { "DENY": "Bash(rm:*)", "defaultMode": "Read-Only" }, }\r\n',
     ".claude/settings.json": "",
   });
-  expect(load()).toMatchObject({ settings: { permissions: { deny: ["Bash(rm:*)"] } }, warnings: [] });
+  expect(load()).toMatchObject({
+    settings: { permissions: { deny: ["Bash(rm:*)"], defaultMode: "readOnly" } },
+    warnings: [],
+  });
 });
 
 test("a bad entry is named and its neighbours stay", () => {
@@ -92,6 +96,8 @@ test("a new rule waits while the old ones stay trusted", () => {
 test.each([
   ['"$CLAUDE_PROJECT_DIR"/tools/run.sh', "tools/run.sh", false],
   ["${CLAUDE_PROJECT_DIR}/tools/run.sh --fast", "tools/lib.sh", false],
+  ["cd tools && ./lib.sh", "tools/lib.sh", false],
+  ["npm run lint", "package.json", false],
   ["sh plain", "plain", false],
   ['python3 "my tools/check it.py"', "my tools/check it.py", false],
   ["make lint", "Makefile", false],

@@ -41,7 +41,7 @@ export function splitRules(text: string): string[] {
 
 /** What a rule means, or else why it means nothing. `restricts` is true of deny and ask rules. */
 export function parseRule(text: string, restricts: boolean): Target | string {
-  const match = /^([\w*.-]+)\s*(?::\*|\((.*)\))?$/s.exec(text.trim());
+  const match = /^([\w*.-]+)\s*(?::\*|\((.*)\))?$/s.exec(text.replaceAll("\u00a0", " ").trim());
   if (!match?.[1]) return "expected Tool or Tool(what)";
   const tool = canonicalTool(match[1]);
   const specifier = match[2]?.trim() ?? "*";
