@@ -9,10 +9,9 @@ const BUILD_FILE = new RegExp(
 );
 const MAX_BUILD_FILES = 6;
 
-/** The local date as YYYY-MM-DD. */
+/** The date in UTC, as YYYY-MM-DD. Finding the local time zone would delay the start by a millisecond. */
 export function today(): string {
-  const now = new Date();
-  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+  return new Date().toISOString().slice(0, 10);
 }
 
 export function describeEnvironment(cwd: string, root: string): string {
@@ -22,7 +21,7 @@ export function describeEnvironment(cwd: string, root: string): string {
     `Folder: ${cwd}`,
     `Git: ${gitState(root)}${root === cwd ? "" : `, root ${root}`}`,
     ...buildFiles.length > 0 ? [`Build files: ${buildFiles.join(", ")}`] : [],
-    `${process.platform} ${process.arch}, ${today()}`,
+    `${process.platform} ${process.arch}, ${today()} UTC`,
     "</environment>",
   ].join("\n");
 }

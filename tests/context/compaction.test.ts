@@ -4,9 +4,11 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { localClient } from "../../src/commands/local-client.ts";
 import { elide } from "../../src/context/compaction/cut.ts";
+import { textOrPreview } from "../../src/context/compaction/spool.ts";
 import { estimateTokens, headWithin, tailWithin } from "../../src/platform/tokens.ts";
 import { textOf } from "../../src/protocol/message.ts";
 import { OverflowError } from "../../src/protocol/model.ts";
+import { makePlace } from "../support/place.ts";
 import { call, openScripted } from "../support/scripted-model.ts";
 import { countTokens, emit, strictModel, textIn, withOnlyEmit } from "./strict-model.ts";
 
@@ -76,6 +78,21 @@ test("oversized piped input becomes a file before it is logged, and the question
   expect(scene.last()).toContain("Find the error.");
   expect(readFileSync(pathIn(scene.last()), "utf8")).toBe(piped);
   expect(JSON.stringify(scene.events).length).toBeLessThan(50_000);
+});
+
+test("a stream that no window could hold goes to a file byte for byte, and a small one stays text", async () => {
+  const folder = makePlace({}, { git: false }).at("outputs");
+  const read = (parts) => textOrPreview(ReadableStream.from(parts), async () => folder);
+  const parts = [
+    Buffer.from("FIRST"),
+    ...Array(9).fill(Buffer.alloc(2 ** 20, 0xe9)),
+    Buffer.from("LA"),
+    Buffer.from("ST"),
+  ];
+  const preview = await read(parts);
+  expect(preview).toMatch(/\nFIRST[^]{0,3000}LAST$/);
+  expect(readFileSync(pathIn(preview)).equals(Buffer.concat(parts))).toBe(true);
+  expect(await read([Buffer.from([0xc3]), Buffer.from([0xa9])])).toBe("é");
 });
 
 test("a prompt that fits the window is sent whole", async () => {

@@ -13,6 +13,9 @@ import { messageTokens } from "./measure.ts";
 import type { Pass } from "./pass.ts";
 import { shareOf } from "./shares.ts";
 
+/** What a summary takes before it says anything. */
+const LEAST_SUMMARY_TOKENS = 100;
+
 export interface Summarised {
   rewrites: Rewrite[];
   /** Absent if there was too little to summarise. */
@@ -29,7 +32,7 @@ export async function summarise(old: readonly Message[], pass: Pass, manual?: { 
   const going = old.filter(({ id }) => !carried.has(id));
   const room = shareOf("summary", pass.space);
   // A summary could be no smaller. The calls of detached results must go with them, though.
-  const isSmall = !manual && sum(going.map(messageTokens)) <= room;
+  const isSmall = sum(going.map(messageTokens)) <= (manual ? LEAST_SUMMARY_TOKENS : room);
   const hasCalls = old.some(({ role, id }) => role === "tool" && carried.has(id));
   if (going.length === 0 || (isSmall && !hasCalls)) return { rewrites: cuts };
 
