@@ -6,6 +6,7 @@ import { notesIndex } from "../context/memory/notes.ts";
 import { candidatesIn } from "../context/memory/places.ts";
 import { MEMORY_SHARES, shortPath } from "../context/memory/render.ts";
 import { PROMPT_NAMES } from "../context/prompts.ts";
+import { Policy } from "../permissions/policy.ts";
 import { editFile } from "../platform/editor.ts";
 import { makePrivateFolder, readText } from "../platform/files.ts";
 import { isInside, realPath } from "../platform/paths.ts";
@@ -117,7 +118,8 @@ export const memoryCommands: Command[] = [
 ];
 
 function inventoryOf({ site, current }: CommandContext): Promise<Inventory> {
-  return takeInventory(memorySource(site, current?.parts.guard.mayShow), notesFolderOf(site), site.env);
+  const policy = current?.parts.guard.policy ?? new Policy(site, async () => ({ backend: "none" }));
+  return takeInventory(memorySource(site, (path) => policy.mayShow(path)), notesFolderOf(site), site.env);
 }
 
 function displayPath(path: string, { cwd, userHome }: Site): string {

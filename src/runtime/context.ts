@@ -1,3 +1,4 @@
+import { basename, join } from "node:path";
 import type { Compactor } from "../context/compaction/compactor.ts";
 import { saveIn } from "../context/compaction/cut.ts";
 import { compactionExtension } from "../context/compaction/extension.ts";
@@ -30,6 +31,10 @@ export function wireContext(scope: Scope, { guard, hooks }: { guard: Guard; hook
   const window = ({ model }: Turn): number => Math.min(model.window, state.windows[model.id] ?? Infinity);
   const notesFolder = scope.subagent ? undefined : notesFolderOf(scope);
   if (notesFolder) guard.openFolder(notesFolder, "write");
+
+  // A fork's history points into the saved output of the session that it came from.
+  const origin = state.header?.forkedFrom;
+  if (origin) guard.openFolder(join(scope.folder, "..", origin, basename(scope.outputFolder)), "read");
 
   const compactor: Compactor = {
     gauge: new Gauge(window),

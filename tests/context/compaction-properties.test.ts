@@ -105,7 +105,7 @@ test("whatever happens, each request fits, is well-formed, holds the task and fo
       // Only an estimate that is too low may be refused, and then once for each surprise.
       expect(model.refusals).toBeLessThanOrEqual(density > 1 ? 2 : 0);
     }),
-    { numRuns: Number(process.env.PROPERTY_RUNS ?? 40), endOnFailure: true },
+    { numRuns: Number(process.env.PROPERTY_RUNS ?? 60), endOnFailure: true },
   );
   expect([...stages].sort()).toEqual(["budget", "collapse", "microcompact", "snip", "summarise"]);
 }, 600_000);

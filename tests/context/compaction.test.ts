@@ -61,6 +61,16 @@ test("an oversized result keeps its start and end, and is whole in the file that
   expect(scene.stages()).toEqual(["budget"]);
 });
 
+test("a fork may read what its origin saved", async () => {
+  const scene = await open([emit("middle\n", 20_000)]);
+  await scene.session.prompt("Go.");
+  await scene.session.close();
+  const read = call("Read", { file_path: pathIn(scene.last()), offset: 9000, limit: 1 });
+  const model = strictModel({ window: 8192, step: (_request, number) => number === 0 ? read : undefined });
+  await (await scene.runtime.open({ provider: model, continue: true, forkSession: true })).prompt("Read on.");
+  expect(textOf(model.steps[1].messages.at(-1).content)).toMatch(/9000\s+middle/);
+});
+
 test("the results of one step share a budget, and a small one stays whole", async () => {
   const calls = [emit("big\n", 1400), emit("SMALL"), emit("big\n", 1400), emit("big\n", 1400)].flatMap((one) =>
     one.calls
@@ -225,6 +235,17 @@ test("a provider that refuses everything ends the turn with a reason", async () 
   expect(halt.reason).toBe("context");
   expect(halt.message).toContain("Never enough.");
   expect(scene.model.steps.length).toBeLessThanOrEqual(5);
+});
+
+test("a provider that always reports a full window does not get a summary request at every step", async () => {
+  const scene = await open(survey(40));
+  const { complete } = scene.model;
+  scene.model.complete = async (...args) => {
+    const reply = await complete(...args);
+    return { ...reply, usage: { ...reply.usage, input: 8192 } };
+  };
+  expect(await scene.session.prompt("Go.")).toEqual({ answer: "DONE" });
+  expect(scene.model.summaries.length).toBeLessThan(20);
 });
 
 test("a system prompt that fills the window is refused before any request", async () => {

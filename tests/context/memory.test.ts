@@ -268,6 +268,11 @@ test("the memory command lists, searches and adds", async () => {
   await expect(scene.run("memory", "add", "--to", "global", "x")).rejects.toThrow('no layer "global"');
 });
 
+test("the program's list of memory leaves out a secret, as a session does", async () => {
+  const { stdout } = await makePlace({ "CLAUDE.md": "@.env", ".env": "KEY=value" }).cli(["memory"]);
+  expect(stdout).toContain("Skipped .env: it is a secret");
+});
+
 test("memory add does not write through a link that leaves the project", async () => {
   const scene = await open({ files: { "~/.profile": "" } });
   symlinkSync(scene.at("~/.profile"), scene.at("CLAUDE.md"));
