@@ -81,10 +81,8 @@ export function runHooks(
     modelId: () => models.current().id,
   });
   scope.subscribe((event) => {
-    if (event.type === "turn_end") {
-      current = undefined;
-      dispatcher.stop = undefined;
-    }
+    if (event.type === "turn_start") dispatcher.stop = undefined;
+    if (event.type === "turn_end") current = undefined;
     session?.watch(event);
   });
 

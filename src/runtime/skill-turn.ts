@@ -3,7 +3,7 @@ import type { Skill } from "../extensions/skills/discover.ts";
 import { type Invocation, type Invoked, invokeSkill, type SkillHost } from "../extensions/skills/invoke.ts";
 import type { SkillLibrary } from "../extensions/skills/library.ts";
 import { readSlash } from "../extensions/skills/slash.ts";
-import { failure, runCall } from "../loop/run-call.ts";
+import { failure, prepareUse, runCall } from "../loop/run-call.ts";
 import { realPath } from "../platform/paths.ts";
 import type { Emit } from "../protocol/event.ts";
 import type { Advice, Turn } from "../protocol/extension.ts";
@@ -100,17 +100,16 @@ export class SkillTurn {
   #invoke(skill: Skill, invocation: Invocation): Promise<Invoked> {
     const { guard } = this.uses;
     if (skill.kind === "skill" && skill.scope !== "built-in") guard.openFolder(realPath(dirname(skill.file)), "read");
-    return invokeSkill(this.library.reread(skill), invocation, this.#host(invocation));
+    return invokeSkill(this.library.reread(skill), invocation, this.#host(skill, invocation));
   }
 
-  #host({ by }: Invocation): SkillHost {
+  #host(skill: Skill, { by }: Invocation): SkillHost {
     const { guard, hooks, models, subagents } = this.uses;
     const { cwd, root, userHome, config, subagent } = this.scope;
     return {
       ...{ sessionId: hooks.main.id, cwd, root, userHome, trust: config.trust },
       commandsDisabled: config.settings.disableSkillShellExecution,
-      call: (tool, input) => this.#call(tool, input),
-      objection: async (input) => (await hooks.fire("PreSkillShellCommand", input, this.turn.signal)).blocked,
+      call: (tool, input) => this.#call(tool, input, { command_name: skill.name, invoked_by: by }),
       allowForTurn: (rules, source) => guard.allowForTurn(rules, source),
       denyForTurn: (rules, source) => this.#denied.push(...rules.map((rule) => ({ rule, source }))),
       useModel: async (name) => void (this.model = await models.resolve(name)),
@@ -120,12 +119,19 @@ export class SkillTurn {
   }
 
   /** No result of such a call enters the history, so front ends are not told that it starts. */
-  async #call(name: string, input: JsonObject): Promise<ToolOutput> {
+  async #call(name: string, input: JsonObject, origin: JsonObject): Promise<ToolOutput> {
     const { guard, hooks, workspace } = this.uses;
     const tool = guard.offers(name) ? this.uses.tool(name) : undefined;
     if (!tool) return failure(`The ${name} tool is turned off.`);
+    const callId = `skill_${shortId()}`;
+    if (name === "Bash") {
+      const fields = { ...origin, tool_name: name, tool_input: input, tool_use_id: callId };
+      const use = prepareUse(tool, input, callId);
+      const { blocked } = await hooks.fire("PreSkillShellCommand", fields, this.turn.signal, use);
+      if (blocked) return failure(blocked);
+    }
     const emit: Emit = (event) => void (event.type.startsWith("tool_") || this.turn.emit(event));
-    const { output } = await runCall(tool, input, `skill_${shortId()}`, {
+    const { output } = await runCall(tool, input, callId, {
       turn: Object.create(this.turn, { emit: { value: emit } }),
       extensions: [guard.extension, hooks.extension, workspace.extension],
       authorize: guard.authorize,

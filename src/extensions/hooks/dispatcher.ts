@@ -18,7 +18,7 @@ export interface DispatchPlace extends HookPlace {
 
 export interface Occasion {
   signal?: AbortSignal;
-  /** The call of a tool event, for hooks with an `if`. */
+  /** The call of a tool event, without which a hook with an `if` does not run. */
   use?: ToolUse;
   env?: Record<string, string>;
 }
@@ -62,7 +62,7 @@ export class Dispatcher {
     const place = { ...this.place, env: { ...this.place.env, ...env } };
     const verdicts = await Promise.all(hooks.map(async (hook) => {
       const { handler } = hook;
-      if (handler.if && use && !await this.place.matchesRule(handler.if, use)) return {};
+      if (handler.if && !(use && await this.place.matchesRule(handler.if, use))) return {};
       if (handler.once) this.#remove(hook);
       if (handler.statusMessage) place.emit({ type: "progress", text: handler.statusMessage });
       if (handler.type === "command" && (handler.async || handler.asyncRewake)) {

@@ -24,8 +24,6 @@ export interface SkillHost {
   commandsDisabled?: boolean;
   /** Runs one of the session's tools, judged like a call of the model's. */
   call(tool: "Bash" | "Read", input: JsonObject): Promise<ToolOutput>;
-  /** What hooks object to a command of a skill. */
-  objection(command: JsonObject): Promise<string | undefined>;
   allowForTurn(rules: string[], source: string): void;
   denyForTurn(rules: string[], source: string): void;
   useModel(name: string): Promise<void>;
@@ -70,7 +68,7 @@ export async function invokeSkill(skill: Skill, invocation: Invocation, host: Sk
   let text = skill.kind === "skill" && scope !== "built-in" ? `This skill's files are in ${dirname(file)}\n\n` : "";
   for (const piece of pieces) {
     if (piece.kind === "text") text += piece.text;
-    else text += mayRun ? await runCommand(piece.text, skill, invocation, host) : `[Not run: \`${piece.text}\`]`;
+    else text += mayRun ? await runCommand(piece.text, skill, host) : `[Not run: \`${piece.text}\`]`;
   }
   const files = await attachments(pieces, skill, host);
 
@@ -87,11 +85,8 @@ export async function invokeSkill(skill: Skill, invocation: Invocation, host: Sk
   return { kind: "loaded", text, files };
 }
 
-async function runCommand(command: string, { name }: Skill, { by }: Invocation, host: SkillHost): Promise<string> {
-  const input = { command };
-  const objection = await host.objection({ tool_name: "Bash", tool_input: input, command_name: name, invoked_by: by });
-  if (objection) throw new Error(`${name} did not load, as a hook refused \`${command}\`: ${objection}`);
-  const { content, isError } = await host.call("Bash", input);
+async function runCommand(command: string, { name }: Skill, host: SkillHost): Promise<string> {
+  const { content, isError } = await host.call("Bash", { command });
   const printed = textOf(content).trimEnd();
   if (isError) throw new Error(`${name} did not load, as \`${command}\` failed: ${printed}`);
   return printed;
