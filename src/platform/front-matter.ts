@@ -12,6 +12,8 @@ export type Fields = Record<string, unknown>;
 const OPENING = /^\s*---+[ \t]*\n/;
 const CLOSING = /^(?:---+|\.\.\.)[ \t]*$/m;
 const ENTRY = /^["']?([A-Za-z_][\w-]*)["']?[ \t]*:(?!\/\/)(.*)$/;
+/** To YAML the end of "Fix issue #12" is a comment. As folded text it stays whole. */
+const PROSE_WITH_HASH = /^((?:description|when.to.use|argument.hint): +)(?=[^\s"'[|>#][^#\n]* #\S)/gim;
 const FLAGS = new Map([
   ...["true", "yes", "on", "1"].map((word) => [word, true] as const),
   ...["false", "no", "off", "0"].map((word) => [word, false] as const),
@@ -27,7 +29,7 @@ export function parseFrontMatter(source: string): FrontMatter {
   if (!closing) {
     return { fields: {}, body: text, problem: "its front matter has no closing ---, so it is read as text" };
   }
-  const header = rest.slice(0, closing.index);
+  const header = rest.slice(0, closing.index).replace(PROSE_WITH_HASH, "$1>-\n ");
   const body = rest.slice(closing.index + closing[0].length + 1);
   const whole = parseMapping(header);
   if (whole) return { fields: toFields(whole), body };
@@ -103,10 +105,8 @@ function scalarText(value: unknown): string {
 export function listField(fields: Fields, name: string): string[] | undefined {
   const value = field(fields, name);
   if (value === undefined) return undefined;
-  const items = Array.isArray(value)
-    ? value.map(scalarText)
-    : splitList(scalarText(value).replace(/^\[(.*)\]$/s, "$1"));
-  return items.map(unquote).filter(Boolean);
+  const text = Array.isArray(value) ? value.map(scalarText).join(", ") : scalarText(value).replace(/^\[(.*)\]$/s, "$1");
+  return splitList(text).map(unquote).filter(Boolean);
 }
 
 function splitList(text: string): string[] {

@@ -88,7 +88,7 @@ function toAgent(document: Document, trust: Trust): AgentDefinition {
   const maxTurns = checked("maxTurns", (text) => /^[1-9]\d*$/.test(text));
   return {
     ...granted,
-    name: qualified(textField(fields, "name") ?? document.pathName, document),
+    name: qualified(textField(fields, "name") ?? document.pathName.replace(/.*:/, ""), document),
     description: descriptionOf(document),
     prompt: withVariables(document.body.trim(), plugin?.variables),
     tools: toolList(listField(fields, "tools") ?? listField(fields, "allowed-tools")),

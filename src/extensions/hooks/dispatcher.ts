@@ -46,6 +46,8 @@ export class Dispatcher {
   readonly notes: string[] = [];
   /** Why a hook wants the turn to end, until it does. */
   stop: string | undefined;
+  /** The calls that PreToolUse saw, by their input, which is all that the permission events tell of them. */
+  readonly #uses = new WeakMap<object, ToolUse>();
   readonly #background = new Set<Promise<unknown>>();
   readonly #closed = new AbortController();
 
@@ -55,7 +57,9 @@ export class Dispatcher {
     return this.hooks.some((hook) => hook.event === event);
   }
 
-  async fire(event: HookEvent, fields: JsonObject, { signal, use, env }: Occasion = {}): Promise<Verdict> {
+  async fire(event: HookEvent, fields: JsonObject, occasion: Occasion = {}): Promise<Verdict> {
+    const { signal, env, use = this.#uses.get(fields.tool_input as object) } = occasion;
+    if (use) this.#uses.set(use.input, use);
     if (!this.has(event)) return {};
     const input = { ...this.place.commonInput(), hook_event_name: event, ...fields };
     const hooks = matchingHooks(this.hooks, event, input);
