@@ -1,7 +1,11 @@
+import { UsageError } from "../protocol/errors.ts";
 import type { DurableEvent, LoggedEvent } from "../protocol/event.ts";
 import type { SessionState } from "../protocol/state.ts";
-import { libraryOf } from "../runtime/storage.ts";
+import { libraryOf, sessionToResume } from "../runtime/storage.ts";
+import { findSession, listSessions } from "../store/session-list.ts";
 import type { CommandContext } from "./command.ts";
+
+const MAX_NAME = 200;
 
 /** A session's log as a command reads it. */
 export interface SeenLog {
@@ -12,6 +16,34 @@ export interface SeenLog {
 
 export interface HeldLog extends SeenLog {
   emit(event: DurableEvent): void;
+}
+
+/** The current session, or the one that `--resume` names, or the project's with the latest time of this kind. */
+export async function impliedSession(
+  { current, site }: CommandContext,
+  by: "undoableAt" | "redoableAt" | "updatedAt",
+): Promise<string | undefined> {
+  const library = libraryOf(site);
+  const named = current?.id ?? await sessionToResume(site, library);
+  if (named) return named;
+  const sessions = await listSessions(library, { under: site.root });
+  const [latest] = sessions.filter((session) => session[by]).sort((a, b) => (b[by] ?? 0) - (a[by] ?? 0));
+  return latest?.id;
+}
+
+export async function sessionOf(context: CommandContext, reference: string | undefined): Promise<string> {
+  if (reference !== undefined && reference !== context.current?.id) {
+    return (await findSession(libraryOf(context.site), reference)).id;
+  }
+  const id = await impliedSession(context, "updatedAt");
+  if (id) return id;
+  throw new UsageError("No session has run in this project. For those of others: sharpclaw sessions list --all");
+}
+
+export function sessionName(text: string): string {
+  const name = text.trim().replace(/\s+/g, " ");
+  if (name && name.length <= MAX_NAME) return name;
+  throw new UsageError(`A session's name has from 1 to ${MAX_NAME} characters.`);
 }
 
 /** Needs no lock, so it also shows a session that runs elsewhere. */

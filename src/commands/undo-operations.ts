@@ -4,16 +4,14 @@ import { UsageError } from "../protocol/errors.ts";
 import { noteMessage } from "../protocol/message.ts";
 import { nextRedo, nextUndo } from "../protocol/state.ts";
 import type { ChangedTurn } from "../protocol/workspace.ts";
-import { libraryOf, sessionToResume } from "../runtime/storage.ts";
 import { groundOf } from "../runtime/turn-work.ts";
-import { listSessions } from "../store/session-list.ts";
 import { historyBefore, standingTurns } from "../store/turns.ts";
 import type { FilePatch } from "../workspace/checkpoints/patch.ts";
 import { diffOf, Refusal, reverse, type Reversed } from "../workspace/checkpoints/undo.ts";
 import { type Change, changedPaths, listed } from "../workspace/checkpoints/version.ts";
 import { columns } from "./columns.ts";
 import type { CommandContext, Flags } from "./command.ts";
-import { type HeldLog, holdLog, seeLog } from "./held-log.ts";
+import { type HeldLog, holdLog, impliedSession, seeLog, sessionOf } from "./held-log.ts";
 
 export interface Restored {
   session: string;
@@ -28,7 +26,7 @@ export async function diff(
   [given]: string[],
   flags: Flags,
 ): Promise<CommandOutput<{ session?: string; turns: number[]; files: FilePatch[] }>> {
-  const session = await chooseSession(context, given || flags.all ? "updatedAt" : "undoableAt");
+  const session = await impliedSession(context, given || flags.all ? "updatedAt" : "undoableAt");
   const { changed = [], turns: count = 0 } = session ? (await seeLog(context, session)).state : {};
   const standing = changed.filter(({ undone }) => !undone);
   const wanted = given === undefined ? undefined : turnNumber(given, count);
@@ -46,7 +44,7 @@ export async function diff(
 }
 
 export async function undo(context: CommandContext, flags: Flags): Promise<CommandOutput<Restored>> {
-  const session = await chooseSession(context, "undoableAt");
+  const session = await impliedSession(context, "undoableAt");
   const nothing = new Error("There is nothing to undo.");
   if (!session) throw nothing;
   return holdLog(context, session, async (log) => {
@@ -57,7 +55,7 @@ export async function undo(context: CommandContext, flags: Flags): Promise<Comma
 }
 
 export async function redo(context: CommandContext, flags: Flags): Promise<CommandOutput<Restored>> {
-  const session = await chooseSession(context, "redoableAt");
+  const session = await impliedSession(context, "redoableAt");
   const nothing = new Error("There is nothing to redo.");
   if (!session) throw nothing;
   return holdLog(context, session, async (log) => {
@@ -68,8 +66,7 @@ export async function redo(context: CommandContext, flags: Flags): Promise<Comma
 }
 
 export async function rewind(context: CommandContext, [given]: string[], flags: Flags): Promise<CommandOutput> {
-  const session = await chooseSession(context, "updatedAt");
-  if (!session) throw new Error("No session has run here.");
+  const session = await sessionOf(context, undefined);
   if (given === undefined) {
     const data = await standingTurns((await seeLog(context, session)).events());
     const rows = data.map(({ turn, files, prompt }) => [turn, files ? plural(files, "file") : "", oneLine(prompt)]);
@@ -100,19 +97,6 @@ export async function rewind(context: CommandContext, [given]: string[], flags: 
     const data = { session, turns: [], files: [], lost: [], ...files?.data, turn, prompt: history?.prompt };
     return { data, text: lines.join("\n") };
   });
-}
-
-/** The current session, or the one that was named, or the project's with the latest time of this kind. */
-async function chooseSession(
-  { current, site }: CommandContext,
-  by: "undoableAt" | "redoableAt" | "updatedAt",
-): Promise<string | undefined> {
-  const library = libraryOf(site);
-  const named = current?.id ?? await sessionToResume(site, library);
-  if (named) return named;
-  const sessions = await listSessions(library, { under: site.root });
-  const [latest] = sessions.filter((session) => session[by]).sort((a, b) => (b[by] ?? 0) - (a[by] ?? 0));
-  return latest?.id;
 }
 
 function turnNumber(text: string, turns: number): number {

@@ -1,10 +1,15 @@
-import { rmSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { listFolder } from "../platform/files.ts";
 import { UsageError } from "../protocol/errors.ts";
+import { shortId } from "../protocol/message.ts";
 import type { EventStore, SessionLog } from "../protocol/store.ts";
 import { folderStore } from "../store/folder-store.ts";
 import { Library } from "../store/library.ts";
 import type { Site } from "./site.ts";
+
+/** Long enough for a new scratch folder to get its lock. */
+const SCRATCH_GRACE_MS = 10_000;
 
 /** The stored sessions of a site's host and tenant. */
 export function libraryOf({ options, config, dataRoot }: Site): Library {
@@ -27,7 +32,7 @@ export async function openLog(site: Site, parent?: string): Promise<{ store: Eve
   }
   const resumed = options.forkSession ? undefined : origin;
   const id = resumed ?? (parent ? undefined : options.sessionId?.toLowerCase()) ?? crypto.randomUUID();
-  const library = isKept ? stored : await scratchLibrary(stored);
+  const library = isKept ? stored : await scratchLibrary(stored, id);
 
   let log: SessionLog;
   if (!origin) log = await library.create(id);
@@ -54,7 +59,16 @@ export async function sessionToResume({ options, cwd }: Site, library: Library):
   throw new UsageError(`No session has run in ${cwd}. For those of other folders: sharpclaw sessions list --all`);
 }
 
-async function scratchLibrary({ root, origin }: Library): Promise<Library> {
+/** For a session that is not kept. It also clears what such sessions left when they were killed. */
+async function scratchLibrary({ root, origin }: Library, id: string): Promise<Library> {
   const { memoryStore } = await import("../store/memory-store.ts");
-  return new Library(memoryStore(), join(root, "scratch", crypto.randomUUID()), origin, false);
+  const at = (name: string): Library => new Library(memoryStore(), join(root, "scratch", name), origin, false);
+  for (const name of listFolder(join(root, "scratch"))) {
+    const { root: folder } = at(name);
+    const age = Date.now() - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    if (age > SCRATCH_GRACE_MS && !at(name).isInUse(name.slice(0, id.length))) {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+  return at(`${id}-${shortId()}`);
 }

@@ -13,6 +13,7 @@ const SCHEMA = `
     name TEXT, cwd TEXT, parent TEXT, updatedAt INTEGER, seq INTEGER, indexedSeq INTEGER DEFAULT 0
   );
   CREATE INDEX IF NOT EXISTS newest ON sessions (updatedAt);
+  CREATE INDEX IF NOT EXISTS children ON sessions (parent) WHERE parent IS NOT NULL;
   CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2');
   CREATE TABLE IF NOT EXISTS steps (
     row INTEGER PRIMARY KEY, at INTEGER, model TEXT, input INTEGER, output INTEGER, cacheRead INTEGER,

@@ -46,26 +46,35 @@ export function listSessions(library: Library, filter: Filter = {}): Promise<Ses
     ).all(bindings(filter)).map(({ summary }) => readSummary(library, summary)));
 }
 
-/** The session that an id, a name or the start of an id stands for. Of those with one name, the newest. */
-export function findSession(library: Library, reference: string): Promise<SessionSummary> {
+/** The session that an id, a name or the start of an id stands for. Of those with one name the newest, unless `isUnique`. */
+export function findSession(
+  library: Library,
+  reference: string,
+  { isUnique = false }: { isUnique?: boolean } = {},
+): Promise<SessionSummary> {
   return withIndex(library, (database) => {
     const matching = (condition: string): SessionSummary[] =>
       database.query<{ summary: string }, [string]>(
         `SELECT summary FROM sessions WHERE seq > 0 AND ${condition} ORDER BY updatedAt DESC LIMIT 6`,
       ).all(reference.trim()).map(({ summary }) => readSummary(library, summary));
-    const exact = matching("id = lower(?1)")[0] ?? matching("name = ?1")[0] ?? matching("name = ?1 COLLATE NOCASE")[0];
+    const [exact] = matching("id = lower(?1)");
     if (exact) return exact;
-    const [first, ...others] = matching("parent IS NULL AND ?1 != '' AND substr(id, 1, length(?1)) = lower(?1)");
+    const named = [matching("name = ?1"), matching("name = ?1 COLLATE NOCASE")].find(({ length }) => length > 0);
+    const [first, ...others] = named?.slice(0, isUnique ? undefined : 1) ??
+      matching("parent IS NULL AND ?1 != '' AND substr(id, 1, length(?1)) = lower(?1)");
     if (!first) throw noSuchSession(reference);
     if (others.length === 0) return first;
     const choices = [first, ...others].map(({ id, name, prompt }) => `\n  ${id}  ${oneLine(name ?? prompt, 60)}`);
-    throw new UsageError(`More than one session starts with "${reference}":${choices.join("")}`);
+    throw new UsageError(`More than one session fits "${reference}":${choices.join("")}`);
   });
 }
 
-/** A turn that nobody is running has crashed. */
 export function readSummary(library: Library, json: string): SessionSummary {
-  const summary: SessionSummary = JSON.parse(json);
+  return asItStands(library, JSON.parse(json));
+}
+
+/** A turn that nobody is running has crashed. */
+export function asItStands(library: Library, summary: SessionSummary): SessionSummary {
   return isInTurn(summary.status) && !library.isInUse(summary.id) ? { ...summary, status: "failed" } : summary;
 }
 
@@ -135,4 +144,18 @@ function forget(database: Database, id: string): void {
   for (const table of ["words", "steps"]) {
     database.query(`DELETE FROM ${table} WHERE rowid BETWEEN ? AND ?`).run(...range);
   }
+}
+
+/** Deletes sessions with their subagents' sessions, and their words from the index. Resolves to all the ids. */
+export async function deleteSessions(library: Library, ids: readonly string[]): Promise<string[]> {
+  const family = await withIndex(library, (database) =>
+    database.query(
+      `WITH RECURSIVE family (id) AS (
+         SELECT value FROM json_each(?) UNION SELECT sessions.id FROM sessions JOIN family ON parent = family.id
+       ) SELECT id FROM family`,
+    ).values(JSON.stringify(ids)).flat() as string[]);
+  for (const id of family) await library.delete(id);
+  // The words of a deleted row stay in the index's files until its segments are merged.
+  await withIndex(library, (database) => database.run("INSERT INTO words (words) VALUES ('optimize')"));
+  return family;
 }

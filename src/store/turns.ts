@@ -11,7 +11,9 @@ export interface TurnSummary {
 }
 
 /** The turns that make up the conversation, oldest first. Those that a rewind dropped are left out. */
-export async function standingTurns(events: AsyncIterable<LoggedEvent>): Promise<TurnSummary[]> {
+export async function standingTurns(
+  events: AsyncIterable<LoggedEvent> | Iterable<LoggedEvent>,
+): Promise<TurnSummary[]> {
   type Link = { summary: TurnSummary; previous?: Link };
   const links = new Map<number, Link>();
   let last: Link | undefined;

@@ -1,0 +1,123 @@
+import { extname } from "node:path";
+import { kindOf, writeAtomically } from "../platform/files.ts";
+import { expandPath } from "../platform/paths.ts";
+import type { CommandOutput } from "../protocol/client.ts";
+import { UsageError } from "../protocol/errors.ts";
+import type { LoggedEvent } from "../protocol/event.ts";
+import type { SessionLog, SessionSummary } from "../protocol/store.ts";
+import type { Site } from "../runtime/site.ts";
+import { libraryOf } from "../runtime/storage.ts";
+import { belongsInFork, belongsInImport, copyInto } from "../store/copy.ts";
+import { fromJson, toHtml, toJson, toMarkdown } from "../store/export.ts";
+import { isSessionId } from "../store/folder-store.ts";
+import { asItStands, summarise } from "../store/session-list.ts";
+import { transcriptOf } from "../store/transcript.ts";
+import type { CommandContext, Flags } from "./command.ts";
+import { seeLog, sessionName, sessionOf } from "./held-log.ts";
+
+const MAX_IMPORT_MB = 512;
+const ALIASES: Record<string, string> = { md: "markdown", htm: "html" };
+
+interface Whole {
+  session: SessionSummary;
+  events: LoggedEvent[];
+}
+
+const EXPORTS: Record<string, (whole: Whole, site: Site) => Promise<string>> = {
+  markdown: async ({ session, events }) => toMarkdown(session, await transcriptOf(events)),
+  html: async ({ session, events }) => toHtml(session, await transcriptOf(events)),
+  json: async ({ session, events }) => toJson(session, events),
+  async replay({ events }, site): Promise<string> {
+    const { replayScript } = await import("../providers/replay.ts");
+    const subagents: LoggedEvent[][] = [];
+    for (const event of events) {
+      if (event.type === "subagent") subagents.push(await Array.fromAsync(libraryOf(site).read(event.session)));
+    }
+    return replayScript(events, subagents);
+  },
+};
+
+export async function show(context: CommandContext, [reference]: string[]): Promise<CommandOutput> {
+  const { session, events } = await readWhole(context, reference);
+  const transcript = await transcriptOf(events);
+  return { data: { ...session, transcript }, text: toMarkdown(session, transcript, true), format: "markdown" };
+}
+
+export async function fork(context: CommandContext, [reference]: string[], flags: Flags): Promise<CommandOutput> {
+  const name = flags.name === undefined ? undefined : sessionName(String(flags.name));
+  const { id: forkedFrom, state, events } = await seeLog(context, await sessionOf(context, reference));
+  const library = libraryOf(context.site);
+  const copy = { id: crypto.randomUUID(), cwd: state.cwd ?? context.site.cwd, name, forkedFrom, keep: belongsInFork };
+  return added(await copyInto(library, events(), copy));
+}
+
+export async function exportSession(
+  context: CommandContext,
+  [reference]: string[],
+  flags: Flags,
+): Promise<CommandOutput> {
+  const file = flags.output === undefined ? undefined : fileOf(context.site, String(flags.output));
+  const asked = String(flags.format ?? (extname(file ?? "").slice(1) || "markdown")).toLowerCase();
+  const format = Object.hasOwn(ALIASES, asked) ? String(ALIASES[asked]) : asked;
+  const write = Object.hasOwn(EXPORTS, format) ? EXPORTS[format] : undefined;
+  if (!write) throw new UsageError(`"${asked}" is no format. Give --format ${Object.keys(EXPORTS).join(", ")}.`);
+  if (file && kindOf(file) && !(flags.force && kindOf(file) === "file")) {
+    throw new UsageError(`${file} exists.${kindOf(file) === "file" ? " Add --force to replace it." : ""}`);
+  }
+  const whole = await readWhole(context, reference);
+  const content = await write(whole, context.site);
+  const { id } = whole.session;
+  if (!file) return { data: { id, format, content }, text: content };
+  writeAtomically(file, content);
+  return { data: { id, format, file }, text: `Wrote ${file}` };
+}
+
+export async function importSession({ site }: CommandContext, [given]: string[], flags: Flags): Promise<CommandOutput> {
+  if ((given === undefined) === (flags.data === undefined)) throw new UsageError("Give either a file or --data.");
+  const events = fromJson(
+    given === undefined ? String(flags.data) : await readExport(fileOf(site, given)),
+    given ?? "--data",
+  );
+  const library = libraryOf(site);
+  const origin = events[0]?.type === "session" && isSessionId(events[0].id) ? events[0].id : undefined;
+  const isHere = origin !== undefined && await library.has(origin);
+  const copy = isHere
+    ? {
+      id: crypto.randomUUID(),
+      forkedFrom: origin,
+      keep: (event: LoggedEvent) => belongsInImport(event) && belongsInFork(event),
+    }
+    : { id: origin ?? crypto.randomUUID(), keep: belongsInImport };
+  return added(await copyInto(library, events, { ...copy, cwd: site.cwd }));
+}
+
+async function readWhole(context: CommandContext, reference: string | undefined): Promise<Whole> {
+  const { id, state, events } = await seeLog(context, await sessionOf(context, reference));
+  return {
+    session: asItStands(libraryOf(context.site), summarise(id, state)),
+    events: await Array.fromAsync(events()),
+  };
+}
+
+async function added(log: SessionLog): Promise<CommandOutput<SessionSummary>> {
+  await log.close();
+  return { data: summarise(log.id, log.state), text: `To go on with the new session: sharpclaw --resume ${log.id}` };
+}
+
+function fileOf({ options, cwd, userHome }: Site, path: string): string {
+  if (options.tenantId === undefined) return expandPath(path, cwd, userHome);
+  throw new UsageError("A tenant cannot name files. Export without --output, and import with --data.");
+}
+
+async function readExport(path: string): Promise<string> {
+  if (!kindOf(path) || kindOf(path) === "folder") throw new UsageError(`There is no file ${path}.`);
+  const chunks: Uint8Array[] = [];
+  const tooLarge = new UsageError(`${path} is over ${MAX_IMPORT_MB} MB.`);
+  if (kindOf(path) === "file" && Bun.file(path).size > MAX_IMPORT_MB * 2 ** 20) throw tooLarge;
+  let size = 0;
+  for await (const chunk of Bun.file(path).stream()) {
+    if ((size += chunk.length) > MAX_IMPORT_MB * 2 ** 20) throw tooLarge;
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}

@@ -1,0 +1,41 @@
+import type { CommandOutput } from "../protocol/client.ts";
+import { UsageError } from "../protocol/errors.ts";
+import { promptTokens } from "../protocol/model.ts";
+import { dollars } from "../render/figures.ts";
+import { libraryOf } from "../runtime/storage.ts";
+import { type UsageReport, type UsageRow, usageSince } from "../store/usage.ts";
+import { columns } from "./columns.ts";
+import type { CommandContext, Flags } from "./command.ts";
+import { timeOf } from "./since.ts";
+
+const TABLES = { day: "byDay", model: "byModel", project: "byProject" } as const;
+const HEADINGS = ["calls", "in", "out", "cached", "cost", "first token", "call"];
+
+export async function usage({ site }: CommandContext, flags: Flags): Promise<CommandOutput<UsageReport>> {
+  const tables = Object.entries(TABLES).filter(([name]) => name === (flags.by ?? name));
+  if (tables.length === 0) throw new UsageError(`--by takes day, model or project, not "${flags.by}".`);
+  const since = String(flags.since ?? "30d");
+  const data = await usageSince(libraryOf(site), since === "all" ? 0 : timeOf(since, "--since"));
+  if (data.total.calls === 0) return { data, text: `No model calls${since === "all" ? "" : ` (--since ${since})`}.` };
+  const rows = tables.flatMap(([name, field]) => [[name, ...HEADINGS], ...data[field].map(cells), []]);
+  return {
+    data,
+    text: columns([...rows, cells({ ...data.total, key: since === "all" ? "total" : `total (${since})` })]),
+  };
+}
+
+function cells(row: UsageRow): string[] {
+  const seconds = (ms: number | undefined): string => ms === undefined ? "-" : `${(ms / 1000).toFixed(2)} s`;
+  const counts = [row.calls, promptTokens(row), row.output].map((count) =>
+    String(count).replace(/\B(?=(\d{3})+$)/g, ",")
+  );
+  const cached = `${Math.round(row.cacheHitRate * 100)}%`;
+  return [
+    row.key,
+    ...counts,
+    cached,
+    dollars(row.costUsd, row.costKnown),
+    seconds(row.meanFirstTokenMs),
+    seconds(row.meanMs),
+  ];
+}
