@@ -4,11 +4,11 @@ import { runWords } from "../commands/parse.ts";
 import { pathKey } from "../platform/paths.ts";
 import type { CommandOutput, SessionClient } from "../protocol/client.ts";
 import { NoModelError } from "../protocol/model.ts";
-import { submitClaims } from "../runtime/catalog.ts";
 import { createRuntime } from "../runtime/create-runtime.ts";
 import type { FlagOptions, SessionOptions } from "../runtime/options.ts";
 import type { Session } from "../runtime/session.ts";
 import type { Site } from "../runtime/site.ts";
+import { awaitingTrust } from "../runtime/trust.ts";
 import type { Desk } from "./desk.ts";
 import { notice } from "./entry.ts";
 import { ask } from "./questions.ts";
@@ -34,8 +34,7 @@ export class LocalSessions {
 
   async #openFirst(options: SessionOptions, desk: Desk): Promise<Session> {
     const site = this.#runtime.locate(options);
-    submitClaims(site);
-    if (site.config.trust.waiting().length > 0) {
+    if ((await awaitingTrust(site)).length > 0) {
       const { text, failed } = await this.#run(["trust"], site, desk);
       if (!failed) desk.show(notice(text));
     }

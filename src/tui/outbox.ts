@@ -2,7 +2,7 @@ import type { SessionClient } from "../protocol/client.ts";
 import type { Halt } from "../protocol/event.ts";
 import type { Content } from "../protocol/message.ts";
 import { attachedImages } from "./attachments.ts";
-import { type Entry, notice } from "./entry.ts";
+import type { Entry } from "./entry.ts";
 import type { View } from "./reduce.ts";
 import type { Surface } from "./surface.ts";
 import type { Waiting } from "./views/activity.ts";
@@ -29,11 +29,11 @@ export class Outbox {
       return surface.refresh();
     }
     const attached = await attachedImages(text, client.info.cwd);
-    const content: Content[] = [{ type: "text", text }, ...attached.map(({ image }) => image)];
+    const content: Content[] = [{ type: "text", text }, ...attached.flatMap(({ image }) => image ?? [])];
     if (this.sender.view.turn) this.waiting.push({ text, when: "now" });
     surface.refresh();
     await client.send({ type: isSkill ? "prompt" : "steer", content });
-    for (const { name } of attached) this.sender.show(notice(`Attached ${name}`));
+    for (const { report } of attached) this.sender.show(report);
   }
 
   /** The session has taken in a message that starts with this text. */

@@ -14,7 +14,12 @@ export class PromptHistory {
   constructor(private readonly file: string | undefined) {}
 
   all(): string[] {
-    return this.#prompts ??= this.#load();
+    try {
+      return this.#prompts ??= this.#load();
+    } catch {
+      // Typing must go on. Adding to the file fails too, and says why.
+      return this.#prompts = [];
+    }
   }
 
   add(prompt: string): void {

@@ -35,6 +35,10 @@ test("code inside a list loses the list's indent, and a longer fence holds a sho
   expect(codeBlocks("1. Run:\n   ```\n   ls\n   ```")).toEqual(["ls"]);
 });
 
+test("a run of backticks of any length is shown", () => {
+  expect(plain("`".repeat(2_000_000), 80).join("")).toHaveLength(2_000_000);
+});
+
 test("a table gets columns, or becomes records where they cannot fit", () => {
   const source = "| Name | Size |\n|---|--:|\n| 漢字 | 7 |";
   expect(plain(source)).toEqual(["Name  Size", "────  ────", "漢字     7"]);

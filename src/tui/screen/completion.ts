@@ -32,7 +32,10 @@ export function completions(driver: Driver): AutocompleteProvider {
     const all = (await driver.slashCommands()).filter(({ name }) => name === printable(name));
     const starting = all.filter(({ name }) => name.startsWith(typed));
     const others = typed.includes(" ") ? [] : all.filter(({ name }) => name.indexOf(typed) > 0);
-    return [...starting, ...others].map(({ name, summary }) => (
+    // A group's name alone runs its default, which need not be its first.
+    const isGroup = starting.some(({ name }) => name.startsWith(`${typed} `)) &&
+      !all.some(({ name }) => name === typed);
+    return [...isGroup ? [{ name: typed, summary: "" }] : [], ...starting, ...others].map(({ name, summary }) => (
       { value: `/${name}`, label: `/${name}`, description: label(summary, 200) }
     ));
   }

@@ -225,11 +225,13 @@ export class Screen implements Surface {
     if (chosen < 0) return;
     this.#draft.remember(this.#draft.value);
     this.#draft.value = prompts[chosen] ?? "";
+    this.refresh();
   }
 
   async #editExternally(): Promise<void> {
     const { editText } = await import("../external-editor.ts");
     this.#draft.value = await editText(this.#draft.value, this);
+    this.refresh();
   }
 
   #leave(): void {

@@ -15,10 +15,16 @@ export interface BoxHost {
 
 /** pi-tui's editor without its frame and its drawn cursor: the terminal's own cursor stands at the caret. */
 export class TextBox extends Editor {
+  /** The text that the completions on show were found for. */
+  #completed = "";
+
   constructor(host: BoxHost, onEnter: (text: string) => void = () => {}) {
     // These are all that the editor uses of pi-tui's renderer.
     const renderer = {
-      requestRender: host.refresh,
+      requestRender: (): void => {
+        this.#completed = this.getText();
+        host.refresh();
+      },
       terminal: {
         get rows(): number {
           return host.height();
@@ -50,6 +56,10 @@ export class TextBox extends Editor {
   }
 
   take({ key, paste }: Keystroke): void {
+    // When a command's last letters and Enter arrive together, the menu still points at another command.
+    const isStale = this.isShowingAutocomplete() && this.getText().startsWith("/") &&
+      this.getText() !== this.#completed;
+    if (key === "\r" && isStale) this.handleInput("\x1b");
     this.handleInput(key ?? `\x1b[200~${held(paste)}\x1b[201~`);
   }
 

@@ -57,7 +57,7 @@ export class MarkdownStream {
   }
 
   #openFence(line: string): string[] | undefined {
-    const [, indent = "", marks, language = ""] = /^( *)(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#-]*)/.exec(line) ?? [];
+    const [, indent = "", marks, language = ""] = /^( *)(`{3,40}(?=[^`]*$)|~{3,40})\s*([\w+#-]*)/.exec(line) ?? [];
     if (!marks) return undefined;
     this.#fence = {
       closing: new RegExp(`^ {0,${indent.length + 3}}${marks}+\\s*$`),
