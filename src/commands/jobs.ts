@@ -25,7 +25,7 @@ export const jobCommands: Command[] = [
     needsSession: true,
     async run(context: CommandContext, [id = ""]: string[]): Promise<CommandOutput> {
       const job = await findJob(context, id);
-      const output = job.peek();
+      const output = job.transcript.peek();
       return { data: { id, state: job.state, output }, text: output || "No new output." };
     },
   },

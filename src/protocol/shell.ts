@@ -55,6 +55,8 @@ export interface CommandRequest {
   command: string;
   cwd: string;
   leavesSandbox?: boolean;
+  /** Permissions have allowed it in view of the sandbox's status. Otherwise it runs only in a sandbox with no gap. */
+  wasJudged?: boolean;
   /** The call on whose behalf the user is asked about connections. */
   call: { callId: string; signal?: AbortSignal };
   /** Standard output and error as they are interleaved. */
@@ -69,11 +71,16 @@ export interface CommandResult {
   code: number;
   /** Standard output and error as they were interleaved, cut to a head and a tail if long. */
   output: string;
+  /** The file that holds the whole, up to its cap, if `output` was cut. */
+  file?: string;
   timedOut: boolean;
 }
 
-/** Runs a line of bash to its end under the session's policy. It asks no permission: the caller has done that. */
+/**
+ * Runs a line of bash to its end under the session's policy. It asks no permission. Unless the caller has, and says
+ * `wasJudged`, it throws where the policy cannot be enforced.
+ */
 export type RunCommand = (
   command: string,
-  options: { cwd: string; timeoutMs: number; signal: AbortSignal },
+  options: { cwd: string; timeoutMs: number; signal: AbortSignal; wasJudged?: boolean },
 ) => Promise<CommandResult>;

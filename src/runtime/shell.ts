@@ -1,9 +1,12 @@
+import { join } from "node:path";
+import { makePrivateFolder } from "../platform/files.ts";
+import { pathKey } from "../platform/paths.ts";
 import { once } from "../platform/once.ts";
 import { oneLine } from "../platform/text.ts";
 import type { Extension } from "../protocol/extension.ts";
 import { shortId } from "../protocol/message.ts";
 import type { RunCommand, SandboxStatus } from "../protocol/shell.ts";
-import type { Tool } from "../protocol/tool.ts";
+import type { Tool, ToolUse } from "../protocol/tool.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { bashTool } from "../tools/bash.ts";
 import { announceEnds, jobTools } from "../tools/job-tools.ts";
@@ -22,14 +25,39 @@ export interface Shell {
   afterTurn(): Promise<void>;
   /** Subagents share it, each under its own policy. */
   sandbox(): Promise<Sandbox>;
+  /** The same, if it has been needed yet. */
+  active(): Sandbox | undefined;
 }
 
 /** Nothing is started until the first command. */
 export function wireShell(scope: Scope, guard: Guard, parent?: Shell): Shell {
   let opened: Sandbox | undefined;
-  const sandbox = parent?.sandbox ?? once(async () => opened = new (await import("../sandbox/sandbox.ts")).Sandbox());
+  const open = once(async (): Promise<Sandbox> => {
+    const { root, userHome, env } = scope;
+    const { Sandbox } = await import("../sandbox/sandbox.ts");
+    return opened = new Sandbox({
+      root,
+      userHome,
+      env,
+      backend: scope.config.settings.sandbox?.backend,
+      cacheFolder: join(scope.dataRoot, "caches", pathKey(root)),
+      asideFolder: join(scope.dataRoot, "set-aside"),
+      report: (text) => scope.emit({ type: "notice", level: "warning", text }),
+    });
+  });
+  const sandbox = parent?.sandbox ?? open;
+  const active = parent?.active ?? ((): Sandbox | undefined => opened);
+
+  // Done once and before any sandbox is built, since either would change what the next one must allow.
+  const ready = once(async (): Promise<Sandbox> => {
+    makePrivateFolder(scope.outputFolder);
+    guard.openFolder((await sandbox()).temp, "write");
+    return sandbox();
+  });
+
   const jobs = new Jobs({
-    start: async (request) => (await sandbox()).start(request, guard.sandboxPolicy()),
+    start: async (request) =>
+      (await ready()).start(request, { policy: guard.sandboxPolicy(), mayReach: guard.mayReach }),
     outputFolder: scope.outputFolder,
     mask: (text) => guard.mask(text),
   });
@@ -44,20 +72,31 @@ export function wireShell(scope: Scope, guard: Guard, parent?: Shell): Shell {
     }
   });
 
-  const run: RunCommand = async (command, { cwd, timeoutMs, signal }) => {
-    const job = await jobs.start({ command, cwd, call: { callId: shortId(), signal } });
+  const run: RunCommand = async (command, { cwd, timeoutMs, signal, wasJudged }) => {
+    const job = await jobs.start({ command, cwd, wasJudged, call: { callId: shortId(), signal } });
     const { code, timedOut } = await job.finish(timeoutMs, signal);
     await job.stop();
-    return { code, timedOut, output: job.take() };
+    return { code, timedOut, output: job.take(), file: job.transcript.file };
   };
 
   return {
     tools: [bashTool(jobs, scope.cwd), ...jobTools(jobs)],
-    extension: { name: "shell", beforeModel: announceEnds(jobs) },
+    extension: {
+      name: "shell",
+      beforeModel: announceEnds(jobs),
+      // What a permitted call changes must not be taken for the work of a job that runs meanwhile.
+      beforeTool: (use) => bypassesSandbox(use) ? active()?.repairs.pause() : undefined,
+      afterTool: (use) => bypassesSandbox(use) ? active()?.repairs.resume() : undefined,
+    },
     jobs,
     run,
     sandbox,
-    status: async () => (await sandbox()).status(guard.sandboxPolicy()),
-    afterTurn: async () => {},
+    active,
+    status: async () => (await ready()).status(guard.sandboxPolicy()),
+    afterTurn: async () => await opened?.repairs.lookThoroughly(),
   };
+}
+
+function bypassesSandbox({ access }: ToolUse): boolean {
+  return access.some((each) => each.kind === "write" || (each.kind === "exec" && each.leavesSandbox));
 }

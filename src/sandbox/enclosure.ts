@@ -1,6 +1,7 @@
 import { killTree, within } from "../platform/processes.ts";
 import type { CommandExit, RunningCommand } from "../protocol/shell.ts";
-import { encodeFrame, type Order, readFrames, type Report, type RunOrder } from "./helper/wire.ts";
+import { helperCommand } from "./helper/command-line.ts";
+import { encodeFrame, type LaunchPlan, type Order, readFrames, type Report, type RunOrder } from "./helper/wire.ts";
 
 const START_MS = 15_000;
 const STOP_MS = 5000;
@@ -10,6 +11,12 @@ interface Pending {
   onOutput(bytes: Uint8Array): void;
   exit: PromiseWithResolvers<CommandExit>;
   gone: PromiseWithResolvers<void>;
+}
+
+/** How the launcher hands over the descriptor that its filter reports to. */
+interface FilterChannel {
+  socket: number;
+  onFiltered(): void;
 }
 
 /** One running sandbox, held through its supervisor. What it enforces was fixed when it started. */
@@ -22,8 +29,11 @@ export class Enclosure {
   #isRetired = false;
   isOpen = true;
 
-  constructor(argv: string[]) {
-    this.#child = Bun.spawn(argv, { cwd: "/", env: {}, stdio: ["pipe", "pipe", "pipe"], detached: true });
+  constructor(program: string[] | LaunchPlan, private readonly filter?: FilterChannel) {
+    const argv = Array.isArray(program) ? program : helperCommand("launch");
+    const extra = filter ? [filter.socket] : [];
+    this.#child = Bun.spawn(argv, { cwd: "/", env: {}, stdio: ["pipe", "pipe", "pipe", ...extra], detached: true });
+    if (!Array.isArray(program)) this.#send(program);
     this.#ended = this.#listen();
   }
 
@@ -36,11 +46,11 @@ export class Enclosure {
   }
 
   run(order: Omit<RunOrder, "type" | "id">, onOutput: Pending["onOutput"]): RunningCommand {
-    if (!this.isOpen) throw new Error("The sandbox ended before the command could start. Try again.");
     const id = ++this.#lastId;
     const pending: Pending = { onOutput, exit: Promise.withResolvers(), gone: Promise.withResolvers() };
     this.#commands.set(id, pending);
-    this.#send({ type: "run", id, ...order });
+    if (this.isOpen) this.#send({ type: "run", id, ...order });
+    else this.#abandon(id);
     const stop = async (): Promise<void> => {
       if (!this.#commands.has(id)) return;
       this.#send({ type: "stop", id });
@@ -63,7 +73,7 @@ export class Enclosure {
     await this.#ended;
   }
 
-  #send(order: Order): void {
+  #send(order: LaunchPlan | Order): void {
     this.#write((stdin) => (stdin.write(encodeFrame(order)), stdin.flush()));
   }
 
@@ -81,16 +91,18 @@ export class Enclosure {
     this.#write((stdin) => stdin.end());
     this.isOpen = false;
     this.#ready.resolve(false);
-    for (const [id, { onOutput }] of this.#commands) {
-      onOutput(Buffer.from("\n[The sandbox ended, and all its processes with it.]\n"));
-      this.#receive({ type: "exit", id, code: KILLED, lingers: false });
-      this.#receive({ type: "gone", id });
-    }
+    for (const id of this.#commands.keys()) this.#abandon(id);
+  }
+
+  #abandon(id: number): void {
+    this.#receive({ type: "output", id }, Buffer.from("\n[The sandbox ended, and all its processes with it.]\n"));
+    this.#receive({ type: "exit", id, code: KILLED, lingers: false });
+    this.#receive({ type: "gone", id });
   }
 
   #receive(report: Report, bytes: Uint8Array = new Uint8Array()): void {
     if (report.type === "ready") return this.#ready.resolve(true);
-    if (report.type === "filtered") return;
+    if (report.type === "filtered") return this.filter?.onFiltered();
     const pending = this.#commands.get(report.id);
     if (report.type === "output") return pending?.onOutput(bytes);
     if (report.type === "exit") return pending?.exit.resolve(report);

@@ -1,53 +1,180 @@
-import { mkdtempSync, rmSync, statSync } from "node:fs";
-import { kindOf } from "../platform/files.ts";
-import type { CommandRequest, RunningCommand, SandboxPolicy, SandboxStatus } from "../protocol/shell.ts";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { kindOf, makePrivateFolder } from "../platform/files.ts";
+import type { CommandRequest, Destination, RunningCommand, SandboxPolicy, SandboxStatus } from "../protocol/shell.ts";
+import type { BackendName } from "./backends/backend.ts";
+import { type Chosen, Confinements, NoSandbox } from "./confinements.ts";
 import { Enclosure } from "./enclosure.ts";
+import { confinedEnvironment, UNATTENDED } from "./environment.ts";
 import { helperFiles, supervisorCommand } from "./helper/command-line.ts";
+import { Gate } from "./network/gate.ts";
+import type { Proxy } from "./network/proxy.ts";
+import { type Plan, planFor } from "./plan.ts";
+import { Repairs } from "./repair/repairs.ts";
+import { runConfined } from "./run-confined.ts";
 
-/** The sandboxes of one session. */
+export interface SandboxOptions {
+  root: string;
+  userHome: string;
+  /** The user's own environment. */
+  env: Record<string, string | undefined>;
+  backend?: BackendName;
+  /** Holds the package caches of this project's commands. */
+  cacheFolder: string;
+  /** Where files are kept that a repair replaced. */
+  asideFolder: string;
+  /** Tells the user of a repair. */
+  report(text: string): void;
+}
+
+/** The rights of whoever starts a command: the session, or one of its subagents. */
+export interface Rights {
+  policy: SandboxPolicy;
+  mayReach(destination: Destination, call: CommandRequest["call"]): Promise<boolean>;
+}
+
+/** Runs the commands of one session. They share a temporary folder and reach one another's servers. */
 export class Sandbox {
-  readonly #temp = mkdtempSync("/tmp/sharpclaw-");
-  readonly #open = new Map<string, Enclosure>();
+  readonly temp: string;
+  readonly repairs: Repairs;
+  readonly #gate = new Gate();
+  readonly #confinements: Confinements;
+  readonly #plans = new WeakMap<SandboxPolicy, Plan>();
+  readonly #statuses = new WeakMap<SandboxPolicy, SandboxStatus>();
+  readonly #scriptsRun = new Set<string>();
+  readonly #running = new Set<Promise<void>>();
+  #proxy: Promise<Proxy> | undefined;
+  #unconfined: Enclosure | undefined;
+  #safePath = "";
 
-  async status(policy: SandboxPolicy): Promise<SandboxStatus> {
-    if (!policy.enabled) return { backend: "none" };
-    await this.#enclosure(policy, true);
-    return { backend: "bubblewrap" };
+  constructor(private readonly options: SandboxOptions) {
+    const { env, backend, cacheFolder } = options;
+    const base = env.TMPDIR && kindOf(env.TMPDIR) === "folder" ? env.TMPDIR : "/tmp";
+    this.temp = realpathSync(mkdtempSync(join(base, "sharpclaw-")));
+    this.#confinements = new Confinements(backend);
+    this.repairs = new Repairs({
+      ...options,
+      scratchFolder: cacheFolder,
+      env: () => ({ ...env, PATH: this.#safePath }),
+    });
   }
 
-  async start(request: CommandRequest, policy: SandboxPolicy): Promise<RunningCommand> {
-    const enclosure = await this.#enclosure(policy, policy.enabled && !request.leavesSandbox);
-    return enclosure.run({ command: request.command, cwd: request.cwd, env: policy.env }, request.onOutput);
+  async status(policy: SandboxPolicy): Promise<SandboxStatus> {
+    if (!policy.enabled) return { backend: "none", caveat: "The sandbox is turned off." };
+    const known = this.#statuses.get(policy);
+    // Without a gap, only Landlock can come to have one through a new file.
+    if (known && !known.gap && known.backend !== "landlock") return known;
+    try {
+      return (await this.#confine(policy)).status;
+    } catch (error) {
+      if (error instanceof NoSandbox) return { backend: "none", caveat: error.message };
+      throw error;
+    }
+  }
+
+  /** Where no sandbox works, a command runs without one only if it was judged, which then includes asking. */
+  async start(request: CommandRequest, rights: Rights): Promise<RunningCommand> {
+    const { policy } = rights;
+    if (!policy.enabled || request.leavesSandbox) return this.#startUnconfined(request, policy);
+    const confined = await this.#confine(policy).catch((error) => {
+      if (!(error instanceof NoSandbox && request.wasJudged)) throw error;
+    });
+    if (!confined) return this.#startUnconfined(request, policy);
+    const { enclosure, status, isWalled } = confined;
+    if (status.gap && !request.wasJudged) throw new Error(`Not run: ${status.gap}`);
+    const env = await this.#environment(enclosure, request.command, policy);
+    const hold = await this.repairs.hold(policy, isWalled);
+    const mayReach = async (destination: Destination, signal: AbortSignal): Promise<boolean> => {
+      const isAllowed = await rights.mayReach(destination, { callId: request.call.callId, signal });
+      if (isAllowed) await this.repairs.acceptOwnSettings();
+      return isAllowed;
+    };
+    const running = runConfined(request, { enclosure, env, hold, gate: this.#gate, mayReach });
+    this.#running.add(running.gone);
+    void running.gone.then(() => this.#running.delete(running.gone));
+    return running;
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#open.values().map((enclosure) => enclosure.close()));
-    rmSync(this.#temp, { recursive: true, force: true });
+    await Promise.all([this.#confinements.close(), this.#unconfined?.close()]);
+    await Promise.all(this.#running);
+    await this.repairs.close();
+    (await this.#proxy)?.close();
+    try {
+      rmSync(this.temp, { recursive: true, force: true });
+    } catch {
+      // Some tools leave folders read-only.
+      Bun.spawnSync(["/bin/sh", "-c", 'chmod -R u+rwX "$1"; rm -rf "$1"', "sh", this.temp], {
+        env: { PATH: this.#safePath },
+      });
+    }
   }
 
-  async #enclosure(policy: SandboxPolicy, isConfined: boolean): Promise<Enclosure> {
-    const bind = (flag: string, paths: string[]): string[] =>
-      paths.filter(kindOf).flatMap((path) => [flag, path, path]);
-    const hide = (path: string): string[] =>
-      kindOf(path) === "folder" ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
-    const wrap = [
-      ...["bwrap", "--unshare-all", "--as-pid-1", "--cap-drop", "ALL", "--ro-bind", "/", "/"],
-      ...["--dev", "/dev", "--proc", "/proc", "--bind", this.#temp, "/tmp", ...bind("--bind", [this.#temp])],
-      ...bind("--ro-bind", helperFiles()),
-      ...bind("--bind", policy.writable),
-      ...bind("--ro-bind", policy.readOnly),
-      ...policy.hidden.filter(kindOf).flatMap(hide),
-      ...bind("--ro-bind", policy.visible),
-    ];
-    const inodes = [...policy.hidden, ...policy.readOnly].filter(kindOf).map((path) => statSync(path).ino);
-    const key = JSON.stringify(isConfined && [wrap, inodes]);
-    let enclosure = this.#open.get(key);
-    if (!enclosure?.isOpen) {
-      const supervisor = supervisorCommand(Bun.which("bash") ?? "/bin/bash", this.#temp);
-      enclosure = new Enclosure([...isConfined ? wrap : [], ...supervisor]);
-      this.#open.set(key, enclosure);
+  #planOf(policy: SandboxPolicy): Plan {
+    const plan = this.#plans.get(policy) ?? planFor(policy, this.options.root, this.#cacheFolderOf(policy));
+    this.#plans.set(policy, plan);
+    this.#safePath = plan.safePath;
+    return plan;
+  }
+
+  /** Where nothing may change, nothing is cached beyond the session. */
+  #cacheFolderOf({ writable }: SandboxPolicy): string {
+    return writable.length > 0 ? this.options.cacheFolder : join(this.temp, ".cache");
+  }
+
+  async #confine(policy: SandboxPolicy): Promise<{ enclosure: Enclosure; status: SandboxStatus; isWalled: boolean }> {
+    const plan = this.#planOf(policy);
+    const { temp, options: { root, userHome } } = this;
+    const cacheFolder = this.#cacheFolderOf(policy);
+    if (!kindOf(cacheFolder)) makePrivateFolder(cacheFolder);
+    const git = await this.repairs.gitPaths(policy.writable);
+    const found = plan.findHidden();
+    const { enclosure, caveat, gap = found.gap } = await this.#confinements.get(plan.key, {
+      lists: {
+        writable: [...policy.writable, ...git.writable, temp, ...policy.writable.length > 0 ? [cacheFolder] : []],
+        readOnly: [...policy.readOnly, ...git.readOnly],
+        hidden: [...policy.hidden, ...found.paths.filter((path) => !policy.visible.includes(path))],
+        visible: [...policy.visible, ...helperFiles()],
+      },
+      temp,
+      argv: supervisorCommand(plan.bash, temp),
+      gate: this.#gate,
+      safePath: plan.safePath,
+      needed: [root, userHome, ...plan.searchPath],
+    });
+    const { name, backend } = this.#confinements.chosen as Chosen;
+    const status = { backend: name, caveat, gap };
+    this.#statuses.set(policy, status);
+    return { enclosure, status, isWalled: backend.guardsInside };
+  }
+
+  async #environment(enclosure: Enclosure, command: string, policy: SandboxPolicy): Promise<Record<string, string>> {
+    this.#proxy ??= import("./network/proxy.ts").then(({ startProxy }) => startProxy(this.#gate, this.options.env));
+    this.#gate.proxyPort = (await this.#proxy).port;
+    const caches = this.#planOf(policy).caches(command);
+    const env = {
+      ...policy.env,
+      ...UNATTENDED,
+      ...confinedEnvironment(this.temp, this.#gate.proxyPort),
+      ...caches.env,
+    };
+    for (const script of caches.scripts) {
+      const key = `${env.XDG_CACHE_HOME}\0${script.command}`;
+      if (this.#scriptsRun.has(key)) continue;
+      this.#scriptsRun.add(key);
+      const scriptEnv = { ...env, ...script.env, PATH: this.#safePath };
+      await enclosure.run({ command: script.command, cwd: "/", env: scriptEnv }, () => {}).gone;
     }
+    return env;
+  }
+
+  async #startUnconfined({ command, cwd, onOutput }: CommandRequest, policy: SandboxPolicy): Promise<RunningCommand> {
+    if (!this.#unconfined?.isOpen) {
+      const argv = supervisorCommand(this.#planOf(policy).bash, this.temp);
+      this.#unconfined = new Enclosure(process.platform === "linux" ? { argv } : argv);
+    }
+    const enclosure = this.#unconfined;
     await enclosure.started();
-    return enclosure;
+    return enclosure.run({ command, cwd, env: { ...policy.env, ...UNATTENDED } }, onOutput);
   }
 }

@@ -59,7 +59,7 @@ export function bashTool(jobs: Jobs, startFolder: string): Tool {
             folder = startFolder;
             throw new Error(`Not run: the shell's folder ${cwd} no longer exists. The shell is now in ${folder}.`);
           }
-          const request = { command, cwd, leavesSandbox, call: context };
+          const request = { command, cwd, leavesSandbox, wasJudged: true, call: context };
           const timeoutMs = timeout && timeout > 0 ? Math.min(timeout, MAX_TIMEOUT_MS) : DEFAULT_TIMEOUT_MS;
           return run_in_background ? runInBackground(request) : runToEnd(request, timeoutMs, context);
         },

@@ -5,7 +5,8 @@ import { errorMessage } from "../../protocol/errors.ts";
 
 export async function runHelper([role, ...args]: string[]): Promise<number> {
   try {
-    if (role === "supervise") await (await import("./supervise.ts")).supervise(args);
+    if (role === "launch") await (await import("./launch.ts")).launch();
+    else await (await import("./supervise.ts")).supervise(args);
     return 0;
   } catch (error) {
     writeSync(2, `${errorMessage(error)}\n`);

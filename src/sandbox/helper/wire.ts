@@ -1,6 +1,7 @@
 /** What sharpclaw and the supervisor of a sandbox say to each other, as frames on the supervisor's stdin and stdout. */
 
 import { writeSync } from "node:fs";
+import type { Grants } from "../linux/ruleset.ts";
 
 export interface RunOrder {
   type: "run";
@@ -11,6 +12,17 @@ export interface RunOrder {
 }
 
 export type Order = RunOrder | { type: "stop"; id: number };
+
+/** On Linux the first frame goes to the launcher, which then becomes `argv`. */
+export interface LaunchPlan {
+  argv: string[];
+  /** Whether system calls are filtered. The broker's descriptor then goes back over descriptor 3. */
+  isFiltered?: boolean;
+  /** `argv` makes a network namespace, so it is safe even if no broker can be had. */
+  hasOwnNetwork?: boolean;
+  landlock?: Grants;
+  keepsRootsRights?: boolean;
+}
 
 export type Report =
   | { type: "filtered" }
@@ -28,7 +40,7 @@ const HEADER = 8;
 const MAX_FRAME = 64 * 1024 * 1024;
 
 /** Two lengths, the message as JSON, and raw bytes. */
-export function encodeFrame(message: Order | Report, bytes: Uint8Array = new Uint8Array()): Buffer {
+export function encodeFrame(message: LaunchPlan | Order | Report, bytes: Uint8Array = new Uint8Array()): Buffer {
   const json = Buffer.from(JSON.stringify(message));
   return Buffer.concat([new Uint8Array(Uint32Array.of(json.length, bytes.length).buffer), json, bytes]);
 }

@@ -1,10 +1,11 @@
 import { dlopen, type Pointer, ptr, read } from "bun:ffi";
-import { getSystemErrorName } from "node:util";
 
 /** The number of each system call on x86-64 and on ARM64. */
 const NUMBERS = {
+  openat: [257, 56],
   pipe2: [293, 59],
   prctl: [157, 167],
+  capget: [125, 90],
   capset: [126, 91],
   execve: [59, 221],
   rt_sigaction: [13, 134],
@@ -39,18 +40,22 @@ type Argument = number | bigint | NodeJS.TypedArray;
 export const ERRNO = {
   EPERM: 1,
   ENOENT: 2,
+  EAGAIN: 11,
   EACCES: 13,
   EINVAL: 22,
   ENOSYS: 38,
+  EOPNOTSUPP: 95,
   EAFNOSUPPORT: 97,
   ENETUNREACH: 101,
   ECONNREFUSED: 111,
+  EALREADY: 114,
   EINPROGRESS: 115,
 } as const;
-export const AF = { UNIX: 1, INET: 2, INET6: 10, NETLINK: 16 } as const;
+export const AF = { UNSPECIFIED: 0, UNIX: 1, INET: 2, INET6: 10, NETLINK: 16 } as const;
 export const SOCK = { STREAM: 1, DGRAM: 2, SEQPACKET: 5, TYPE_MASK: 0xf } as const;
 export const O = { NONBLOCK: 0x800, CLOEXEC: 0x80000, PATH: 0x200000 } as const;
 export const SOL_SOCKET = 1;
+export const AT_FDCWD = -100;
 
 // musl answers to this name too.
 const libc = dlopen("libc.so.6", {
@@ -74,13 +79,14 @@ export function trySyscall(name: SyscallName, ...values: Argument[]): number {
 
 export function syscall(name: SyscallName, ...values: Argument[]): number {
   const result = trySyscall(name, ...values);
-  if (result < 0) throw new Error(`${name} failed with ${getSystemErrorName(result)}`);
-  return result;
+  if (result >= 0) return result;
+  throw new Error(`${name} failed with ${process.getBuiltinModule("node:util").getSystemErrorName(result)}`);
 }
 
-/** A C structure of 64-bit fields. A buffer stands for its address, so the caller must keep it alive. */
+/** A C structure of 64-bit fields. A buffer stands for its address, and lives as long as the structure. */
 export function struct(...fields: Argument[]): BigUint64Array {
-  return BigUint64Array.from(fields, (field) => BigInt(typeof field === "object" ? ptr(field) : field));
+  const words = BigUint64Array.from(fields, (field) => BigInt(typeof field === "object" ? ptr(field) : field));
+  return Object.assign(words, { fields });
 }
 
 export function cString(text: string): Buffer {
@@ -91,4 +97,29 @@ export function makePipe(): [readEnd: number, writeEnd: number] {
   const ends = new Int32Array(2);
   syscall("pipe2", ends, O.CLOEXEC);
   return [...ends] as [number, number];
+}
+
+export function makeSocketPair(): [number, number] {
+  const ends = new Int32Array(2);
+  syscall("socketpair", AF.UNIX, SOCK.STREAM | O.CLOEXEC, 0, ends);
+  return [...ends] as [number, number];
+}
+
+const SCM_RIGHTS = 1;
+const MSG_DONTWAIT = 0x40;
+const MSG_CMSG_CLOEXEC = 0x40000000;
+
+export function sendDescriptor(socket: number, fd: number): void {
+  syscall("sendmsg", socket, messageWith(Int32Array.of(20, 0, SOL_SOCKET, SCM_RIGHTS, fd, 0)), 0);
+}
+
+/** The descriptor that waits on the socket, if one does. */
+export function receiveDescriptor(socket: number): number | undefined {
+  const control = new Int32Array(6);
+  const length = trySyscall("recvmsg", socket, messageWith(control), MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+  return length > 0 ? control[4] : undefined;
+}
+
+function messageWith(control: Int32Array): BigUint64Array {
+  return struct(0, 0, struct(new Uint8Array(1), 1), 1, control, control.byteLength, 0);
 }

@@ -25,7 +25,7 @@ export class Job {
   constructor(
     readonly command: string,
     private readonly running: RunningCommand,
-    private readonly transcript: Transcript,
+    readonly transcript: Transcript,
     private readonly remarks: Set<string>,
   ) {
     this.gone = Promise.all([running.exited, running.gone]).then(([{ code }]) => {
@@ -57,10 +57,6 @@ export class Job {
     const remarks = [...this.remarks].map((remark) => `[sandbox] ${remark}`);
     this.remarks.clear();
     return paragraphs(this.transcript.take(), ...remarks);
-  }
-
-  peek(): string {
-    return this.transcript.peek();
   }
 }
 

@@ -33,6 +33,11 @@ export class Transcript {
     this.#options = options;
   }
 
+  /** Where the output is saved, if it was long enough. */
+  get file(): string | undefined {
+    return this.#saved > 0 ? this.#options.path : undefined;
+  }
+
   add(bytes: Uint8Array): void {
     if (this.#unread < SHOWN_BYTES + MARGIN) this.#first.push(bytes);
     this.#unread += bytes.length;

@@ -1,0 +1,79 @@
+/** Picks a back end by trying it, and uses each sandbox for as long as it still enforces its policy. */
+
+import { errorMessage } from "../protocol/errors.ts";
+import { type Backend, type BackendName, BACKENDS, type Confinement, type Site } from "./backends/backend.ts";
+import { identityOf } from "./stamps.ts";
+
+export interface Chosen {
+  name: BackendName;
+  backend: Backend;
+}
+
+export class NoSandbox extends Error {}
+
+export class Confinements {
+  readonly #current = new Map<string, { confinement: Confinement; fingerprint: string }>();
+  readonly #all = new Set<Confinement>();
+  #failure: NoSandbox | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  /** Once a back end has worked, no weaker one is ever tried. */
+  chosen: Chosen | undefined;
+
+  constructor(private readonly only?: BackendName) {}
+
+  /** A sandbox for the site. It replaces the last one of the same key if that no longer holds. */
+  get(key: string, site: Site): Promise<Confinement> {
+    const result = this.#queue.then(() => this.#get(key, site));
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  async close(): Promise<void> {
+    await this.#queue;
+    await Promise.all(this.#all.values().map(({ enclosure }) => enclosure.close()));
+  }
+
+  async #get(key: string, site: Site): Promise<Confinement> {
+    // A mount or a rule sticks to a file. When an editor replaces that file, the new one is without it.
+    const lists = Object.values(site.lists).map((paths) => paths.map((path) => `${path}\0${identityOf(path)}`));
+    const fingerprint = lists.join("\0\0");
+    const last = this.#current.get(key);
+    const { enclosure, holds } = last?.confinement ?? {};
+    if (last?.fingerprint === fingerprint && enclosure?.isOpen && holds?.() !== false) return last.confinement;
+
+    this.#current.delete(key);
+    enclosure?.retire();
+    for (const old of this.#all) if (!old.enclosure.isOpen) this.#all.delete(old);
+    const confinement = await (this.chosen ? reopen(this.chosen, site) : this.#choose(site));
+    this.#current.set(key, { confinement, fingerprint });
+    this.#all.add(confinement);
+    return confinement;
+  }
+
+  async #choose(site: Site): Promise<Confinement> {
+    if (this.#failure) throw this.#failure;
+    const reasons: string[] = [];
+    for (const name of Object.keys(BACKENDS) as BackendName[]) {
+      const { platform, load } = BACKENDS[name];
+      if (platform !== process.platform || name !== (this.only ?? name)) continue;
+      try {
+        const backend = await load();
+        const confinement = await backend.open(site);
+        this.chosen = { name, backend };
+        return confinement;
+      } catch (error) {
+        reasons.push(`${name}: ${errorMessage(error)}`);
+      }
+    }
+    const why = reasons.join("; ") || `there is no ${this.only ?? "back end"} on ${process.platform}`;
+    throw this.#failure = new NoSandbox(`No sandbox works here (${why}).`);
+  }
+}
+
+async function reopen({ name, backend }: Chosen, site: Site): Promise<Confinement> {
+  try {
+    return await backend.open(site);
+  } catch (error) {
+    throw new Error(`Not run: the sandbox (${name}) could not be started: ${errorMessage(error)}`);
+  }
+}

@@ -1,0 +1,18 @@
+const LEAVE = "If it must, run it with dangerouslyDisableSandbox, which asks the user.";
+
+/** What a failed command's last words suggest about the sandbox. The first that fits is given. */
+const HINTS: [RegExp, string][] = [
+  [/\/tmp\/.*Permission denied|Permission denied.*\/tmp\//i, "Temporary files go in $TMPDIR."],
+  [
+    /Read-only file system|EROFS|Permission denied(?! \(publickey)|EACCES|Operation not permitted/i,
+    `Commands write only in the workspace and $TMPDIR, and cannot read credentials or change settings and hooks. ${LEAVE}`,
+  ],
+  [
+    /resolve host|EAI_AGAIN|ENOTFOUND|name resolution|UnknownHostException|Address family not supported/i,
+    `Other machines can be reached only through the proxy in $HTTPS_PROXY, and this program did not use it. ${LEAVE}`,
+  ],
+];
+
+export function hintFor(lastOutput: string): string | undefined {
+  return HINTS.find(([pattern]) => pattern.test(lastOutput))?.[1];
+}

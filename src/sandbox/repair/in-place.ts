@@ -1,0 +1,54 @@
+/**
+ * Reading and writing in folders that commands control. This process has the user's full rights, so a link that a
+ * command plants, even meanwhile, must not lead it elsewhere. Paths are given with links resolved.
+ */
+
+import { closeSync, constants, fchmodSync, mkdirSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { statOf } from "../stamps.ts";
+
+const { O_RDONLY, O_WRONLY, O_CREAT, O_EXCL, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
+
+/** Acts on a path once sure that no link leads to its folder. On Linux the folder is held, so that stays true. */
+export function inPlace<Value>(path: string, act: (held: string) => Value): Value {
+  const folder = dirname(path);
+  const fd = openSync(folder, O_RDONLY | O_DIRECTORY);
+  try {
+    const held = process.platform === "linux" ? `/proc/self/fd/${fd}` : folder;
+    if (realpathSync(held) !== folder) throw new Error(`${folder} has become a link`);
+    return act(join(held, basename(path)));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function openInPlace(path: string): number {
+  return inPlace(path, (held) => openSync(held, O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
+}
+
+export function readInPlace(path: string): Buffer {
+  const fd = openInPlace(path);
+  try {
+    return readFileSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Makes a file where there is none. */
+export function createInPlace(path: string, mode: number, fill: (fd: number) => void): void {
+  makeFolderInPlace(dirname(path));
+  const fd = inPlace(path, (held) => openSync(held, O_WRONLY | O_CREAT | O_EXCL));
+  try {
+    fchmodSync(fd, mode & 0o777);
+    fill(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function makeFolderInPlace(folder: string): void {
+  if (statOf(folder)?.isDirectory()) return;
+  makeFolderInPlace(dirname(folder));
+  inPlace(folder, (held) => mkdirSync(held));
+}
