@@ -52,7 +52,9 @@ function withoutSecrets(name: string, value: unknown): unknown {
     return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, withoutSecrets(key, inner)]));
   }
   if (Array.isArray(value)) return value.map((item) => withoutSecrets(name, item));
-  if (typeof value !== "string" || value.includes("${") || name.endsWith("Env")) return value;
+  if (typeof value !== "string" || value.includes("${") || /^\d{1,9}$/.test(value) || name.endsWith("Env")) {
+    return value;
+  }
   return isSecretName(name) || SECRET_FIELD.test(name)
     ? "(hidden)"
     : value.replace(/(:\/\/[^\s:/@]*:)[^\s/@]+@/, "$1(hidden)@");

@@ -36,6 +36,8 @@ export function parseJsonObject(text: string, file: string, warn?: (warning: str
     return Object.fromEntries(entries);
   }
 
+  const plain = plainObject(text);
+  if (plain) return plain;
   if (text.includes("\0")) fail(0, "not UTF-8 text. Save it as UTF-8");
   const errors: ParseError[] = [];
   try {
@@ -51,5 +53,16 @@ export function parseJsonObject(text: string, file: string, warn?: (warning: str
   } catch (error) {
     if (error instanceof RangeError) fail(0, "nested too deeply");
     throw error;
+  }
+}
+
+/** Most files are plain JSON with no key twice, and the built-in parser is much faster. */
+function plainObject(text: string): JsonObject | undefined {
+  const countColons = (json: string): number => json.replace(/"[^"\\]*(\\.[^"\\]*)*"|[^":]+/g, "").length;
+  try {
+    const value = JSON.parse(text);
+    return isObject(value) && countColons(text) === countColons(JSON.stringify(value)) ? value : undefined;
+  } catch {
+    return undefined;
   }
 }

@@ -1,9 +1,8 @@
 import { readFileSync, rmSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { readText, writeAtomically } from "../platform/files.ts";
 import { pathKey } from "../platform/paths.ts";
 import type { JsonObject } from "../protocol/message.ts";
-import { parseJsonObject } from "./jsonc.ts";
 import { isRecipe, namedScripts } from "./named-scripts.ts";
 import type { Places } from "./sources.ts";
 
@@ -53,10 +52,10 @@ export class Trust {
   }
 
   scriptsOf(claim: Claim): string[] {
+    if (RUNS_NOTHING.test(claim.what)) return [];
     const { root, cwd } = this.places;
     const folders = [root, cwd, dirname(claim.file), claim.folder ?? root];
-    const scripts = this.#scripts.get(claim) ??
-      (RUNS_NOTHING.test(claim.what) ? [] : namedScripts(claim.content, [...new Set(folders)], root));
+    const scripts = this.#scripts.get(claim) ?? namedScripts(claim.content, [...new Set(folders)], root);
     this.#scripts.set(claim, scripts);
     return scripts;
   }
@@ -91,7 +90,7 @@ export class Trust {
   }
 
   #digest(claim: Claim): string {
-    const name = (file: string): string => relative(this.places.root, file);
+    const name = (file: string): string => file.replace(this.places.root, "");
     const scripts = this.scriptsOf(claim).map((script) => [name(script), sha256(runnablePart(script))]);
     return sha256(JSON.stringify([name(claim.file), claim.what, claim.content, scripts]));
   }
@@ -110,7 +109,7 @@ function runnablePart(file: string): string | Uint8Array {
 /** A damaged file can only end trust, so it does not stop the run. */
 function objectIn(file: string): JsonObject | undefined {
   try {
-    return parseJsonObject(readText(file) ?? "", file);
+    return JSON.parse(readText(file) ?? "{}");
   } catch {
     return undefined;
   }

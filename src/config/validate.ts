@@ -44,6 +44,7 @@ export function validSettings(input: JsonObject, report: Report): Settings {
     }
     const items = typeof value === "string" && !inEntry ? [value] : value;
     if (!Array.isArray(items)) return value;
+    if (v.is(schema, items) && member.type === "string") return items;
     const kept = items.map((item, index) => keep(member, item, `${key}[${index}]`, true))
       .filter((item) => item !== undefined);
     return memberMayGo || kept.length === items.length ? kept : undefined;
