@@ -2,7 +2,7 @@ const LEAVE = "If it must, run it with dangerouslyDisableSandbox, which asks the
 
 /** What a failed command's last words suggest about the sandbox. The first that fits is given. */
 const HINTS: [RegExp, string][] = [
-  [/\/tmp\/.*Permission denied|Permission denied.*\/tmp\//i, "Temporary files go in $TMPDIR."],
+  [/[\s'"]\/tmp\/.*Permission denied|Permission denied.*[\s'"]\/tmp\//i, "Temporary files go in $TMPDIR."],
   [
     /Read-only file system|EROFS|Permission denied(?! \(publickey)|EACCES|Operation not permitted/i,
     `Commands write only in the workspace and $TMPDIR, and cannot read credentials or change settings and hooks. ${LEAVE}`,

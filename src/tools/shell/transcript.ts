@@ -5,7 +5,7 @@ import { head, tail } from "../../platform/text.ts";
 
 /** How much output the model is given at once. */
 const SHOWN_BYTES = 30_000;
-/** Text is masked before it is cut, and this much is kept beyond each cut, so that no cut halves a secret. */
+/** Text is masked before it is cut, and this much is dropped at each raw edge, so that no cut halves a secret. */
 const MARGIN = 8192;
 const SAVE_EVERY = 256 * 1024;
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
@@ -56,10 +56,11 @@ export class Transcript {
     const textOf = (chunks: Uint8Array[]): string => this.#options.mask(Buffer.concat(chunks).toString());
     if (this.#unread <= SHOWN_BYTES) return textOf(this.#first);
     this.#save(0);
-    const { path } = this.#options;
-    const kept = this.#isCapped ? `The first ${this.#saved} bytes are in ${path}` : `All of it is in ${path}`;
-    const cut = `[The output has ${this.#unread} bytes, and its middle is cut here. ${this.#saved > 0 ? kept : ""} ]`;
-    return [head(textOf(this.#first), SHOWN_BYTES / 3), cut, tail(textOf(this.#last), SHOWN_BYTES * 0.6)].join("\n");
+    const start = head(textOf(this.#first).slice(0, -MARGIN), SHOWN_BYTES * 0.3);
+    const end = tail(textOf(this.#last).slice(MARGIN), SHOWN_BYTES * 0.6);
+    const part = this.#isCapped ? `The first ${this.#saved} bytes are` : "All of it is";
+    const kept = this.file ? `${part} in ${this.file}` : "It could not be saved.";
+    return `${start}\n[The output has ${this.#unread} bytes, and its middle is cut here. ${kept} ]\n${end}`;
   }
 
   take(): string {
