@@ -1,3 +1,4 @@
+import { textOrPreview } from "../context/compaction/spool.ts";
 import { isatty } from "../platform/terminal.ts";
 import { UsageError } from "../protocol/errors.ts";
 import type { Content } from "../protocol/message.ts";
@@ -10,8 +11,9 @@ export async function readPrompt(
   argument: string | undefined,
   useStdin: boolean,
   say: (line: string) => void,
+  outputFolder: () => Promise<string>,
 ): Promise<Content[]> {
-  const piped = useStdin && (!isatty(0) || argument === "-") ? await readStdin(say) : "";
+  const piped = useStdin && (!isatty(0) || argument === "-") ? await textOrPreview(readStdin(say), outputFolder) : "";
   const texts = [argument === "-" ? "" : argument ?? "", piped].filter((text) => /\S/.test(text));
   if (texts.length === 0) {
     throw new UsageError('No prompt. Give one, as in sharpclaw -p "fix the test", or pipe it in.');
@@ -19,9 +21,8 @@ export async function readPrompt(
   return texts.map((text) => ({ type: "text", text }));
 }
 
-async function readStdin(say: (line: string) => void): Promise<string> {
+async function* readStdin(say: (line: string) => void): AsyncIterable<Uint8Array> {
   const timer = setTimeout(() => say("Waiting for stdin to end. Pass --no-stdin to skip it."), SILENCE_MS);
-  const chunks: Uint8Array[] = [];
   let size = 0;
   try {
     for await (const chunk of Bun.stdin.stream()) {
@@ -30,10 +31,9 @@ async function readStdin(say: (line: string) => void): Promise<string> {
       if (size > MAX_PIPED_BYTES) {
         throw new UsageError("Piped input is over 256 MiB. Name the file in the prompt instead.");
       }
-      chunks.push(chunk);
+      yield chunk;
     }
   } finally {
     clearTimeout(timer);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
 }

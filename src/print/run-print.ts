@@ -1,3 +1,4 @@
+import { once } from "../platform/once.ts";
 import { openOutput } from "../platform/output.ts";
 import { onTermination } from "../platform/signals.ts";
 import { isatty } from "../platform/terminal.ts";
@@ -85,9 +86,11 @@ export async function runPrint(argument: string | undefined, flags: PrintFlags, 
   }
 
   async function answerOnce(): Promise<number> {
-    const prompt = await readPrompt(argument, flags.stdin !== false, say);
+    const opened = once(open);
+    const outputFolder = async (): Promise<string> => (await opened()).scope.outputFolder;
+    const prompt = await readPrompt(argument, flags.stdin !== false, say, outputFolder);
     void watchSignals();
-    return answer(await open(), prompt);
+    return answer(await opened(), prompt);
   }
 
   async function answerHost(): Promise<number> {
