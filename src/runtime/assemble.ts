@@ -57,8 +57,7 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
   const { options } = scope;
   const models = await wireModels(scope, inherited?.models);
   if (agent?.model && !options.model) await models.select({ model: agent.model, fromFile: true });
-  const hookUses = { catalog, models, mode: () => guard.mode(), guard: (): Guard => guard, parent: inherited?.hooks };
-  const hooks = wireHooks(scope, hookUses);
+  const hooks = wireHooks(scope, { catalog, models, guard: (): Guard => guard, parent: inherited?.hooks });
   const newGuard = (): Guard =>
     wireGuard(scope, { models, hooks, sandboxStatus: () => shell.status() }, inherited?.guard);
   let guard = newGuard();
@@ -73,11 +72,7 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
   const workspace = wireWorkspace(scope, { guard, shell }, inherited?.workspace);
   const subagents = wireSubagents(scope, catalog, () => parts);
   const features = { catalog, models, hooks, guard, shell, mcp, subagents, workspace };
-  const skillUses = {
-    ...features,
-    tool: (name: string): Tool | undefined => builtIn.find((tool) => tool.name === name),
-  };
-  const skills = wireSkills(scope, skillUses);
+  const skills = wireSkills(scope, { ...features, tool: (name) => builtIn.find((tool) => tool.name === name) });
   const builtIn: Tool[] = [
     ...wireTools(scope, { guard, models }),
     ...shell.tools,
