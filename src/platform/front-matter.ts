@@ -29,13 +29,13 @@ export function parseFrontMatter(source: string): FrontMatter {
   if (!closing) {
     return { fields: {}, body: text, problem: "its front matter has no closing ---, so it is read as text" };
   }
-  const header = rest.slice(0, closing.index).replace(PROSE_WITH_HASH, "$1>-\n ");
+  const header = rest.slice(0, closing.index).replaceAll("\u00a0", " ").replace(PROSE_WITH_HASH, "$1>-\n ");
   const body = rest.slice(closing.index + closing[0].length + 1);
   const whole = parseMapping(header);
   if (whole) return { fields: toFields(whole), body };
   const entries = splitEntries(header);
   // Prose between two rules is part of the text.
-  if (entries.length === 0) return { fields: {}, body: /^\s*[^\s#]/m.test(header) ? text : body };
+  if (entries.length === 0) return { fields: {}, body: /^[ \t]*[^\s#]/m.test(header) ? text : body };
   const fields = toFields(Object.fromEntries(entries.map(({ key, lines }) => [key, readEntry(lines)])));
   return { fields, body, problem: "its front matter is not valid YAML, so it was read entry by entry" };
 }

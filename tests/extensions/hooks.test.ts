@@ -305,3 +305,23 @@ test("only a clean exit can approve, and exit code 2 always objects", () => {
     expect([advice, blocked !== undefined]).toEqual([undefined, code === 2]);
   }));
 });
+
+test("hooks hear of memory files and failures, and can refuse a model, a skill and its command", async () => {
+  const hooks = {
+    InstructionsLoaded: hook(LOG),
+    StopFailure: hook(LOG),
+    PreModelSwitch: hook("echo STAY >&2; exit 2", {}, "other"),
+    UserPromptExpansion: hook("echo NOT-NOW >&2; exit 2", {}, "commit"),
+    PreSkillShellCommand: hook("echo NO-TOUCH >&2; exit 2", { if: "Bash(touch *)" }),
+  };
+  const files = { "CLAUDE.md": "Be kind.", "~/.claude/commands/mark.md": "!`echo fine` !`touch a`" };
+  const opened = await run(hooks, { files, replies: [new Error("DOWN")] });
+  await until(() => opened.exists("~/log") && opened.read("~/log").match(/\n/g)?.length === 2);
+  expect(logged(opened).map((input) => input.file_path ?? input.error_details).sort()).toEqual([
+    opened.at("CLAUDE.md"),
+    "DOWN",
+  ]);
+  await expect(opened.session.send({ type: "configure", model: "other" })).rejects.toThrow("STAY");
+  expect((await opened.session.prompt("/commit")).halt.message).toContain("NOT-NOW");
+  expect((await opened.session.prompt("/mark")).halt.message).toContain("`touch a` failed: NO-TOUCH");
+});

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, symlinkSync } from "node:fs";
+import { localClient } from "../../src/commands/local-client.ts";
 import { submitClaims } from "../../src/runtime/catalog.ts";
 import { makePlace } from "../support/place.ts";
 import { bash, call, openScripted, scriptedModel } from "../support/scripted-model.ts";
@@ -260,4 +261,18 @@ test("--bare finds nothing", async () => {
   };
   const { first, session, exists } = await run({ files, bare: true });
   expect([first.includes("chore"), session.parts.catalog.agents.length, exists("ran")]).toEqual([false, 4, false]);
+});
+
+test("a skill in use and the list of skills survive a compaction", async () => {
+  const files = { ".claude/skills/a/SKILL.md": markdown("description: LISTED", "SKILL-TEXT") };
+  const replies = ({ purpose }) => ({ text: purpose === "summary" ? "SUMMARY" : "Some words. ".repeat(200) });
+  const { session, model, runtime } = await run({ files, replies }, "/a");
+  for (const prompt of ["Two.", "Three.", "Four."]) await session.prompt(prompt);
+  await localClient(runtime, session).run(["compact"]);
+  await session.prompt("Five.");
+  expect(sent(model.requests.at(-1)).match(/SUMMARY|SKILL-TEXT|LISTED/g).sort()).toEqual([
+    "LISTED",
+    "SKILL-TEXT",
+    "SUMMARY",
+  ]);
 });

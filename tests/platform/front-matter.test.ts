@@ -31,6 +31,7 @@ test.each([
   ["allowed-tools: Read, Bash(a, b)"],
   ["allowedTools: [Read, 'Bash(a, b)']"],
   ["allowed-tools: [Read, Bash(a, b)]"],
+  ["allowed-tools:\n\u00a0\u00a0-\u00a0Read\n\u00a0\u00a0-\u00a0Bash(a, b)"],
   ["allowed_tools:\n  - Read\n  - Bash(a, b)"],
   ["description: a: b\nallowed-tools:\n- Read\n- Bash(a, b)"],
   ["allowed-tools:\n\t- Read\n\t- Bash(a, b)"],
