@@ -18,9 +18,13 @@ export function extensionTable(
 ): string {
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [`${title}:\n${lines.map((line) => `  ${line}`).join("\n")}`] : [];
+  const said = items.flatMap(({ name, remarks }) => remarks.map((remark) => ({ name, remark })));
+  const notes = [...Map.groupBy(said, ({ remark }) => remark)].map(([remark, about]) =>
+    `${about.map(({ name }) => name).join(", ")}: ${remark}`
+  );
   return [
     rows.length > 1 ? columns(rows) : "There are none.",
-    ...section("Notes", items.flatMap(({ name, remarks }) => remarks.map((remark) => `${name}: ${remark}`))),
+    ...section("Notes", notes),
     ...section("Skipped", skipped.map(({ name, file, reason }) => `${name} (${shortPath(file, site)}): ${reason}`)),
   ].join("\n\n");
 }

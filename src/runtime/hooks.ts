@@ -1,5 +1,4 @@
 import { delimiter } from "node:path";
-import { skippedNotice } from "../config/load.ts";
 import type { HookEvent } from "../extensions/hooks/events.ts";
 import { configuredTables, disabledBy, type HookTable } from "../extensions/hooks/tables.ts";
 import type { Extension } from "../protocol/extension.ts";
@@ -76,9 +75,6 @@ export function wireHooks(scope: Scope, uses: HookUses): Hooks {
   const agent = agentOf(scope, catalog);
   add(parent?.tables ?? configuredTables(config, catalog.plugins, options.bare), parent !== undefined);
   if (agent?.hooks) add([{ scope: agent.scope, file: agent.file, table: agent.hooks, subagent: scope.subagent?.type }]);
-  if (agent?.waiting?.length) {
-    scope.emit({ type: "notice", level: "warning", text: skippedNotice(agent.waiting, scope.root) });
-  }
   // A person is still typing, so the start-up hooks can use that time.
   if (options.interactive && !parent) running?.then((hooks) => hooks.start());
   scope.onClose(() => running?.then((hooks) => hooks.close()));

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { skippedNotice } from "../config/load.ts";
 import { announceSkills } from "../extensions/skills/announce.ts";
 import { isForUser } from "../extensions/skills/discover.ts";
 import { skillTool } from "../extensions/skills/skill-tool.ts";
@@ -68,6 +69,12 @@ export function wireSkills(scope: Scope, uses: SkillUses): Skills {
     }
   }
 
+  async function equipAgent({ emit }: Turn): Promise<void> {
+    const { skills, waiting } = agentOf(scope, catalog) ?? {};
+    if (waiting?.length) emit({ type: "notice", level: "warning", text: skippedNotice(waiting, scope.root) });
+    if (skills && scope.state.turns === 1) await (await skillTurn()).preload(skills);
+  }
+
   async function beforeRun(prompt: UserMessage, next: Turn): Promise<{ content?: Content[] }> {
     const isFirst = turn === undefined;
     turn = next;
@@ -76,8 +83,7 @@ export function wireSkills(scope: Scope, uses: SkillUses): Skills {
     else library.refresh();
     if (isFirst && !scope.subagent) await announceStyle(scope, catalog, next);
     announce(next, textOf(prompt.content.slice(0, 1)));
-    const preloaded = scope.state.turns === 1 ? agentOf(scope, catalog)?.skills : undefined;
-    if (preloaded) await (await skillTurn()).preload(preloaded);
+    if (isFirst) await equipAgent(next);
     // A subagent's prompt is a model's words, which must not pass for the user's command.
     const [first] = prompt.content;
     if (scope.subagent || first?.type !== "text" || !/^\s*\//.test(first.text)) return {};

@@ -59,11 +59,16 @@ function listSome(skills: readonly Described[], room: number, heading: string, p
     return true;
   }
 
-  const forNames = Math.min(left / 3, skills.reduce((sum, { name }) => sum + costOf(name), 0));
-  for (const skill of searchSkills(skills, prompt)) {
-    if (left - forNames < SHORTEST_LINE) break;
-    admit(skill.name, describeSkill(skill, Math.min(MATCHED_LINE, left - forNames)));
+  function describe(some: readonly Described[], spared: number): void {
+    for (const skill of some) {
+      if (left - spared < SHORTEST_LINE) return;
+      if (!entries.has(skill.name)) admit(skill.name, describeSkill(skill, Math.min(MATCHED_LINE, left - spared)));
+    }
   }
+
+  const allNames = skills.reduce((sum, { name }) => sum + costOf(name), 0);
+  describe(searchSkills(skills, prompt), Math.min(left / 3, allNames));
+  describe(skills, allNames);
   const lines = [heading, ...entries.values()];
   const names = skills.map(({ name }) => name).filter((name) => !entries.has(name) && admit(name, name));
   if (names.length > 0) lines.push(names.join(", "));
