@@ -80,7 +80,12 @@ export async function testHooks(
   const input = { ...sampleInput(event, subject), cwd: site.cwd, ...given };
   const session = once(async () => current ?? await runtime.open({ sessionPersistence: false, bare: true }));
   const place: HookPlace = {
-    ...{ cwd: site.cwd, root: site.root, offline: site.options.offline, emit: current?.scope.emit ?? (() => {}) },
+    ...{
+      cwd: (): string => site.cwd,
+      root: site.config.places.root,
+      offline: site.options.offline,
+      emit: current?.scope.emit ?? (() => {}),
+    },
     env: { ...hookEnv(site), CLAUDE_ENV_FILE: "/dev/null" },
     model: async (model) => (await session()).parts.models.resolve(model),
   };

@@ -19,13 +19,14 @@ export interface Catalog {
   skipped: { plugins: Skipped[]; agents: Skipped[] };
 }
 
-export function projectOf({ root, config }: Site): Project {
-  return { root, trust: config.trust };
+/** A session in a worktree keeps the extensions and the trust of the folder that it started in. */
+export function projectOf({ config }: Site): Project {
+  return { root: config.places.root, trust: config.trust };
 }
 
 export function readCatalog(site: Site): Catalog {
   const { options, config } = site;
-  const folders = extensionFolders(site, options);
+  const folders = extensionFolders(config.places, options);
   const plugins = activePlugins(site, config.settings, options);
   const locations = locationsOf("agents", projectFirst(folders), plugins.items);
   const agents = findAgents(locations, projectOf(site), options.agents);
@@ -46,13 +47,14 @@ export async function loadCatalog(scope: Scope): Promise<Catalog> {
 }
 
 export function skillLibrary(site: Site & Pick<Scope, "subagent">, { plugins, folders }: Catalog): SkillLibrary {
-  const { options, subagent, cwd } = site;
+  const { options, subagent, cwd, root, config } = site;
   return new SkillLibrary({
-    ...projectOf(site),
+    project: projectOf(site),
+    root,
     cwd,
     plugins,
     // A subagent has its parent's, wherever it works. A main session looks again, as a folder may be new.
-    folders: () => subagent ? folders : extensionFolders(site, options),
+    folders: () => subagent ? folders : extensionFolders(config.places, options),
     nested: !subagent && !options.bare && options.settingSources?.includes("project") !== false,
   });
 }

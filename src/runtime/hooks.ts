@@ -76,7 +76,7 @@ export function wireHooks(scope: Scope, uses: HookUses): Hooks {
   add(parent?.tables ?? configuredTables(config, catalog.plugins, options.bare), parent !== undefined);
   if (agent?.hooks) add([{ scope: agent.scope, file: agent.file, table: agent.hooks, subagent: scope.subagent?.type }]);
   // A person is still typing, so the start-up hooks can use that time.
-  if (options.interactive && !parent) running?.then((hooks) => hooks.start());
+  if (options.interactive && !parent && !options.worktree) running?.then((hooks) => hooks.start());
   scope.onClose(() => running?.then((hooks) => hooks.close()));
 
   return {

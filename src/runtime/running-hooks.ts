@@ -6,6 +6,7 @@ import { SessionHooks } from "../extensions/hooks/session-hooks.ts";
 import type { HookTable } from "../extensions/hooks/tables.ts";
 import { TurnHooks } from "../extensions/hooks/turn-hooks.ts";
 import type { Verdict } from "../extensions/hooks/verdict.ts";
+import { kindOf } from "../platform/files.ts";
 import { errorMessage } from "../protocol/errors.ts";
 import type { Emit, Halt } from "../protocol/event.ts";
 import type { Turn } from "../protocol/extension.ts";
@@ -50,7 +51,10 @@ export function runHooks(
   const startUp = new AbortController();
   // Inside a turn, what a prompt hook spends must count against its limits.
   const emit: Emit = (event) => (current ?? scope).emit(event);
-  const place = { cwd: scope.cwd, root: scope.root, env: hookEnv(scope), emit };
+  const { places } = scope.config;
+  // A worktree may be gone by the session's end. The trusted scripts are those of the folder that it started in.
+  const cwd = (): string => kindOf(scope.cwd) ? scope.cwd : places.cwd;
+  const place = { cwd, root: places.root, env: hookEnv(scope), emit };
 
   const dispatcher = new Dispatcher({
     ...place,
@@ -62,7 +66,7 @@ export function runHooks(
     commonInput: () => ({
       session_id: main.id,
       transcript_path: transcript(main),
-      cwd: scope.cwd,
+      cwd: cwd(),
       permission_mode: MODE_NAMES[guard().mode()] ?? guard().mode(),
       agent_id: subagent && scope.id,
       agent_type: subagent?.type ?? options.agent,

@@ -325,3 +325,17 @@ test("hooks hear of memory files and failures, and can refuse a model, a skill a
   expect((await opened.session.prompt("/commit")).halt.message).toContain("NOT-NOW");
   expect((await opened.session.prompt("/mark")).halt.message).toContain("`touch a` failed: NO-TOUCH");
 });
+
+test("in a worktree hooks run there, and the project keeps its uncommitted skills", async () => {
+  const where = hook('echo "$PWD $CLAUDE_PROJECT_DIR" >> ~/log');
+  const place = makePlace({
+    "~/.claude/settings.json": { hooks: { SessionStart: where, Stop: where, SessionEnd: where } },
+  });
+  place.write(".claude/commands/fresh.md", "UNCOMMITTED");
+  const { session, model } = await openScripted({ place, worktree: true, interactive: true });
+  await session.prompt("/fresh");
+  await session.close();
+  expect(sent(model.requests[0])).toContain("UNCOMMITTED");
+  const folders = [session.scope.cwd, session.scope.cwd, place.cwd];
+  expect(place.read("~/log")).toBe(folders.map((folder) => `${folder} ${place.cwd}\n`).join(""));
+});

@@ -17,7 +17,8 @@ import { type HandlerResult, toVerdict, type Verdict } from "./verdict.ts";
 
 /** What handlers need of the place where they run. */
 export interface HookPlace {
-  cwd: string;
+  /** Asked each time, since a session can move into a worktree. */
+  cwd(): string;
   root: string;
   env: Record<string, string | undefined>;
   offline?: boolean;
@@ -84,7 +85,7 @@ async function runCommand(
     ? [command, ...args].map((word) => withVariables(word, variables))
     : [Bun.which(shell ?? "bash", { PATH: env.PATH }) ?? "/bin/sh", "-c", line()];
   const result = await runProcess(words, {
-    cwd,
+    cwd: cwd(),
     env: { ...env, CLAUDECODE: "1", SHARPCLAW: "1", ...Object.fromEntries(exported) },
     input: `${JSON.stringify(input)}\n`,
     signal,

@@ -94,7 +94,7 @@ export class SessionHooks {
   async #exportsOf(file: string): Promise<Record<string, string>> {
     const { cwd, env } = this.place;
     const script = 'env -0; printf "\\0"; set -a; . "$0" >&2; env -0';
-    const options = { cwd, env: { ...env, ...this.exported }, timeoutMs: ENV_FILE_MS };
+    const options = { cwd: cwd(), env: { ...env, ...this.exported }, timeoutMs: ENV_FILE_MS };
     const { stdout } = await runProcess(["bash", "-c", script, file], options);
     const [before = [], after = []] = stdout.split("\0\0").map((list) => list.split("\0"));
     const changed = after.filter((entry) => entry && !before.includes(entry));

@@ -6,7 +6,9 @@ import type { Plugin } from "../plugins/manifest.ts";
 import { bundledSkills } from "./bundled.ts";
 import { findSkills, type Skill, skillsNamed, toSkill } from "./discover.ts";
 
-export interface LibraryPlace extends Project {
+export interface LibraryPlace {
+  project: Project;
+  root: string;
   cwd: string;
   plugins: readonly Plugin[];
   folders(): Location[];
@@ -25,8 +27,8 @@ export class SkillLibrary {
 
   /** Those on disk. */
   get own(): Found<Skill> {
-    const { folders, plugins } = this.place;
-    return this.#found ??= findSkills([...folders(), ...this.#nested], plugins, this.place);
+    const { folders, plugins, project } = this.place;
+    return this.#found ??= findSkills([...folders(), ...this.#nested], plugins, project);
   }
 
   /** With the bundled ones, which any other of the same name replaces. */
@@ -57,7 +59,7 @@ export class SkillLibrary {
   /** A skill as its file is now. */
   reread(skill: Skill): Skill {
     if (skill.scope === "built-in") return skill;
-    const reader = new DocumentReader(this.place);
+    const reader = new DocumentReader(this.place.project);
     const [document] = reader.read(skill);
     if (document) return toSkill(document, skill.kind);
     throw new Error(`Cannot load ${skill.file}: ${reader.skipped[0]?.reason}.`);
