@@ -6,13 +6,13 @@ import { plural } from "../platform/text.ts";
 import type { CommandOutput } from "../protocol/client.ts";
 import { errorMessage } from "../protocol/errors.ts";
 import { REPLAY } from "../providers/naming.ts";
-import { replayModel } from "../providers/replay.ts";
 import { Router } from "../providers/router.ts";
 import { survey } from "../providers/survey.ts";
 import { routingOf } from "../runtime/models.ts";
 import { libraryOf } from "../runtime/storage.ts";
 import { columns } from "./columns.ts";
 import type { CommandContext } from "./command.ts";
+import { sandboxStatus } from "./sandbox-status.ts";
 
 const CRAMPED_WINDOW = 8192;
 const LOW_DISK_BYTES = 200e6;
@@ -88,22 +88,14 @@ async function checkServers({ site }: CommandContext): Promise<Check[]> {
   });
 }
 
-async function checkSandbox({ runtime, current }: CommandContext): Promise<Verdict[]> {
-  const quiet = { provider: replayModel([]), bare: true, sessionPersistence: false, onEvent: undefined };
-  const session = current ?? await runtime.open({ ...quiet, continue: false, resume: undefined, worktree: undefined });
-  try {
-    const { backend, caveat, gap } = await session.parts.shell.status();
-    const remarks = [caveat, gap].filter(Boolean);
-    if (backend !== "none" && remarks.length === 0) return [{ status: "ok", detail: backend }];
-    const state = backend === "none" ? "none, so every command asks first" : backend;
-    const lacksBubblewrap = process.platform === "linux" && backend !== "bubblewrap";
-    const fix = lacksBubblewrap
-      ? ["Install bubblewrap, and allow it user namespaces: sudo apt install bubblewrap"]
-      : [];
-    return [{ status: "warn", detail: [state, ...remarks, ...fix].join("\n") }];
-  } finally {
-    if (!current) await session.close();
-  }
+async function checkSandbox(context: CommandContext): Promise<Verdict[]> {
+  const { backend, caveat, gap } = await sandboxStatus(context);
+  const remarks = [caveat, gap].filter(Boolean);
+  if (backend !== "none" && remarks.length === 0) return [{ status: "ok", detail: backend }];
+  const state = backend === "none" ? "none, so every command asks first" : backend;
+  const lacksBubblewrap = process.platform === "linux" && backend !== "bubblewrap";
+  const fix = lacksBubblewrap ? ["Install bubblewrap, and allow it user namespaces: sudo apt install bubblewrap"] : [];
+  return [{ status: "warn", detail: [state, ...remarks, ...fix].join("\n") }];
 }
 
 async function checkGit({ site }: CommandContext): Promise<Verdict[]> {

@@ -1,3 +1,4 @@
+import { parseLooseJson } from "../call-arguments.ts";
 import { CLOSERS, type Shape, SHAPES, type Written } from "./shapes.ts";
 
 const OPENERS = SHAPES.map(({ opener }, index) => `(?<shape${index}>${opener.source})`).join("|");
@@ -67,7 +68,7 @@ function passagesIn(text: string, isTool: (name: string) => boolean): Passage[] 
 
     const line = prose.slice(prose.lastIndexOf("\n") + 1);
     const isQuoted = /^\s*>|["'“]$/.test(line) || line.split("`").length % 2 === 0;
-    const isCutCall = index === text.search(/\S/) && /"(arguments|parameters)"/.test(text.slice(index, index + NEARBY));
+    const isCutCall = !prose.trim() && isUnfinishedCall(text.slice(index, end));
     const isCall = !shape.bare || reading.calls.every(({ name, problem }) => isTool(name) && (!problem || isCutCall));
     if (isQuoted || !isCall) continue;
     const fenced = fences % 2 === 1;
@@ -79,4 +80,8 @@ function passagesIn(text: string, isTool: (name: string) => boolean): Passage[] 
     passages.push({ start, end: end + closing.length, calls: reading.calls, marked: !shape.bare && !fenced });
   }
   return passages;
+}
+
+function isUnfinishedCall(json: string): boolean {
+  return /"(arguments|parameters)"/.test(json.slice(0, NEARBY)) && parseLooseJson(json) === undefined;
 }
