@@ -10,6 +10,19 @@ const SECRET_NAME =
   /(^|[_.-])(\w*(SECRET|PASSW(OR)?D|TOKEN|APIKEY)S?|KEYS?|PASS(PHRASE)?|PWD|PAT|CREDENTIALS?|AUTH|DSN|SALT|COOKIE|WEBHOOK)([_.-]|\d*$)/i;
 const PLAIN_NAME = /^PWD$|PUBLI(C|SHABLE)|_(PATH|FILE|DIR|SOCK|ID|NAME|HOST|DOMAIN|TYPE|PROVIDER|HEADER|PREFIX|USER)$/i;
 
+/** Tools that look for updates or report usage would otherwise raise a question about a host that nobody needs. */
+export const NO_CALLS_HOME: Record<string, string> = {
+  npm_config_update_notifier: "false",
+  NO_UPDATE_NOTIFIER: "1",
+  PIP_DISABLE_PIP_VERSION_CHECK: "1",
+  DENO_NO_UPDATE_CHECK: "1",
+  GH_NO_UPDATE_NOTIFIER: "1",
+  CHECKPOINT_DISABLE: "1",
+  DO_NOT_TRACK: "1",
+  NEXT_TELEMETRY_DISABLED: "1",
+  DOTNET_CLI_TELEMETRY_OPTOUT: "1",
+};
+
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) && !PLAIN_NAME.test(name);
 }

@@ -1,12 +1,12 @@
-import { reachOf } from "../platform/addresses.ts";
 import { realPath } from "../platform/paths.ts";
 import { UsageError } from "../protocol/errors.ts";
 import { type PermissionMode, toPermissionMode } from "../protocol/permission.ts";
 import type { Destination, SandboxStatus } from "../protocol/shell.ts";
 import type { Access } from "../protocol/tool.ts";
 import { Approvals } from "./approvals.ts";
+import { needsOf, networkNeed } from "./call-needs.ts";
 import { type Finding, judge, restriction, type RuleSet } from "./judge.ts";
-import { changesNothing, DEFAULT_MODE, narrower } from "./modes.ts";
+import { DEFAULT_MODE, narrower } from "./modes.ts";
 import type { Need, Subject } from "./need.ts";
 import { canonicalTool, splitRules } from "./rules/grammar.ts";
 import { layerRules, readRules, type RuleBook, typedRules } from "./rules/rule-book.ts";
@@ -46,7 +46,7 @@ export class Policy {
 
   constructor(
     readonly ground: PolicyGround,
-    private readonly sandboxStatus: () => Promise<SandboxStatus>,
+    readonly sandboxStatus: () => Promise<SandboxStatus>,
     private readonly parent?: Policy,
   ) {
     const { options, config, cwd } = ground;
@@ -118,18 +118,27 @@ export class Policy {
   }
 
   async assess(call: JudgedCall): Promise<Finding[]> {
-    return this.#judge(await this.#needs(call), call);
+    const isOnPaths = ({ entry: { target } }: Rule): boolean => target.kind === "read" || target.kind === "write";
+    const watchesPaths = this.#standing.deny.some(isOnPaths) || this.#standing.ask.some(isOnPaths);
+    return this.#judge(await needsOf(call, this, watchesPaths), call);
   }
 
   assessReach(destination: Destination, call: Call): Finding[] {
-    return this.#judge([this.#networkNeed({ type: "reach", destination })], call);
+    return this.#judge([networkNeed({ type: "reach", destination }, this)], call);
   }
 
   /** Whether any rule in a text matches the call, read as widely as a deny rule is. */
   async matches(rules: string, call: JudgedCall): Promise<boolean> {
     const { entries } = readRules([typedRules("deny", [rules], "", this.territory.root)]);
-    const needs = await this.#needs(call, true);
+    const needs = await needsOf(call, this, true);
     return entries.some((entry) => needs.some(({ subject }) => this.#rule(entry).matches(subject, call)));
+  }
+
+  /** Whether the settings of the machine's owner name it in an allow rule. A tenant chooses its own flags. */
+  settingsAllow(subject: Subject): boolean {
+    return this.#standing.allow.some((rule) =>
+      rule.entry.target.kind !== "tool" && rule.entry.source !== "--allowedTools" && rule.matches(subject, READ)
+    );
   }
 
   /** Allow rules that would settle these findings, or nothing if no rule can. */
@@ -161,69 +170,6 @@ export class Policy {
 
   #rulesOfTurn(): RuleEntry[] {
     return this.parent ? [...this.parent.#rulesOfTurn(), ...this.turnRules] : this.turnRules;
-  }
-
-  async #needs({ name, access }: JudgedCall, withPaths: boolean = false): Promise<Need[]> {
-    const isExternal = access.some(({ kind }) => kind === "external");
-    const what = `${name} acts outside the sandbox`;
-    let needs: Need[] = [{ subject: { type: "call" }, level: isExternal ? "beyond" : "free", what }];
-    for (const each of access) {
-      if (each.kind === "read" || each.kind === "write") needs.push(this.territory.need(each.kind, each.path));
-      else if (each.kind === "network") needs.push(this.#networkNeed({ type: "fetch", host: each.host }));
-      else if (each.kind === "exec") needs = needs.concat(await this.#commandNeeds(each, withPaths));
-    }
-    return needs;
-  }
-
-  async #commandNeeds(access: Access & { kind: "exec" }, withPaths: boolean): Promise<Need[]> {
-    const { options: { confined }, config: { settings: { sandbox = {} } } } = this.ground;
-    const [{ commandNeeds }, status] = await Promise.all([
-      import("./shell/command-needs.ts"),
-      this.usesSandbox ? this.sandboxStatus() : undefined,
-    ]);
-    const flaw = !status ? "it is turned off" : status.backend === "none" ? status.caveat ?? "none works" : status.gap;
-    const leavesSandbox = access.leavesSandbox === true && this.mode !== "dangerFullAccess";
-    const refusal = (what: string): Need[] => [{ subject: { type: "call" }, level: "forbidden", what }];
-    if (leavesSandbox && (confined || this.#isOffline || sandbox.allowUnsandboxedCommands === false)) {
-      return refusal("Commands may not leave the sandbox here");
-    }
-    if (flaw && (confined || (status && sandbox.failIfUnavailable))) {
-      return refusal(`A sandbox is required, but ${flaw}`);
-    }
-
-    const restrictions = [...this.#standing.deny, ...this.#standing.ask];
-    const asks = flaw !== undefined || (sandbox.autoAllowBashIfSandboxed === false && !changesNothing(this.mode));
-    return commandNeeds({ ...access, leavesSandbox }, {
-      territory: this.territory,
-      flaw: flaw?.replace(/\.$/, ""),
-      level: asks ? "beyond" : "command",
-      watchesPaths: withPaths || restrictions.some(({ entry }) => /^(read|write)$/.test(entry.target.kind)),
-    });
-  }
-
-  #networkNeed(subject: Subject & { type: "fetch" | "reach" }): Need {
-    const place = subject.type === "fetch" ? subject : subject.destination;
-    const reach = "socket" in place ? "socket" : place.host === "web-search" ? "public" : reachOf(place.host);
-    const name = "socket" in place ? place.socket : "port" in place ? `${place.host}:${place.port}` : place.host;
-    if (this.#isOffline && reach === "public") {
-      return { subject, level: "forbidden", what: `${name} is not local, and this session is offline` };
-    }
-    const need: Need = {
-      subject,
-      // A socket may be a service that runs anything, and cloud machines serve their credentials at link-local addresses.
-      level: reach === "socket" || reach === "link-local" ? "sensitive" : "beyond",
-      what: subject.type === "reach" ? `A command wants to reach ${name}` : `It would reach ${name}`,
-    };
-    const byOwner = (): boolean =>
-      this.#standing.allow.some((rule) =>
-        rule.entry.target.kind !== "tool" && rule.entry.source !== "--allowedTools" && rule.matches(subject, READ)
-      );
-    const barred = this.ground.options.confined && reach !== "public" && !byOwner();
-    return barred ? { subject, level: "forbidden", what: `${name} is out of a tenant's reach` } : need;
-  }
-
-  get #isOffline(): boolean {
-    return this.ground.options.offline === true;
   }
 
   #rule(entry: RuleEntry): Rule {

@@ -5,6 +5,7 @@ import { kindOf, listFolder } from "../platform/files.ts";
 import { once } from "../platform/once.ts";
 import { expandPath, isInside, realPath } from "../platform/paths.ts";
 import { oneLine } from "../platform/text.ts";
+import { UsageError } from "../protocol/errors.ts";
 import { readIfAllowed } from "./dotenv-files.ts";
 import type { Need } from "./need.ts";
 import { type Anchors, below } from "./rules/path-pattern.ts";
@@ -52,7 +53,7 @@ export class Territory implements Anchors {
     this.env = env;
     this.opened = parent?.opened ?? [];
     this.#added = parent ? parent.#added : [
-      ...(options.addDir ?? []).map((folder) => realPath(expandPath(folder, cwd, userHome))),
+      ...(options.addDir ?? []).map((folder) => addedFolder(expandPath(folder, cwd, userHome))),
       ...this.listed((settings) => settings.permissions?.additionalDirectories),
     ];
     this.workspace = [...new Set([this.root, ...this.#added])];
@@ -196,6 +197,11 @@ export class Territory implements Anchors {
     this.opened.forEach(consider);
     return innermost;
   }
+}
+
+function addedFolder(path: string): string {
+  if (kindOf(path) !== "folder") throw new UsageError(`--add-dir: ${path} is not a folder.`);
+  return realPath(path);
 }
 
 function exists(path: string): boolean {

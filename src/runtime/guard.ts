@@ -1,5 +1,5 @@
 import { type Bench, SESSION_SOURCE } from "../permissions/arbiter.ts";
-import { commandEnvironment, providerKeys } from "../permissions/environment.ts";
+import { commandEnvironment, NO_CALLS_HOME, providerKeys } from "../permissions/environment.ts";
 import { Gate } from "../permissions/gate.ts";
 import { Masker } from "../permissions/masker.ts";
 import { modeNotes } from "../permissions/mode-notes.ts";
@@ -84,7 +84,8 @@ export function wireGuard(
       emit({ type: "notice", level: "warning", text: `Skipped the ${verdict} rule ${text} in ${source}: ${problem}.` });
     }
   });
-  const notes = modeNotes(() => policy.mode);
+  // A subagent has no plan to offer.
+  const notes = modeNotes(() => parent && policy.mode === "plan" ? "readOnly" : policy.mode);
   const openOutputs = once(() => policy.territory.open(scope.outputFolder, "read"));
   let beforePlan = changesNothing(configuredMode(scope)) ? DEFAULT_MODE : configuredMode(scope);
   let sandbox: { key: unknown[]; policy: SandboxPolicy } | undefined;
@@ -100,7 +101,7 @@ export function wireGuard(
     const fromHooks = hooks.commandEnv();
     const key = [policy.mode, policy.territory.opened.length, fromHooks];
     if (sandbox && Bun.deepEquals(key, sandbox.key)) return sandbox.policy;
-    const variables = { ...scope.env, ...settings.env, ...fromHooks };
+    const variables = { ...NO_CALLS_HOME, ...scope.env, ...settings.env, ...fromHooks };
     const env = commandEnvironment(variables, shared.keys(), Boolean(scope.options.confined));
     sandbox = { key, policy: toSandboxPolicy(policy, env) };
     return sandbox.policy;

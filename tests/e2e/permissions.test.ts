@@ -44,3 +44,26 @@ test("trust shows what waits, needs a yes, and can be taken back", async () => {
   await cli(["trust", "--revoke"]);
   expect(await waits()).toBe(true);
 });
+
+test("a denied file stays from the model when mentioned, and a subagent's denial is reported", async () => {
+  const replies = [
+    { calls: [{ name: "Agent", input: { description: "Look", prompt: "Look." } }] },
+    { purpose: "subagent", calls: [{ name: "Read", input: { file_path: "~/notes/a" } }] },
+    { purpose: "subagent", text: "Could not." },
+    { text: "Sorry." },
+  ];
+  const { cli, at } = makePlace({ "~/replies.json": { replies }, "~/notes/a": "CANARY", "plan.txt": "CANARY" });
+  const flags = [
+    "--disallowedTools",
+    "Read(plan.txt)",
+    "--fail-on-denial",
+    "--output-format",
+    "stream-json",
+    "--verbose",
+  ];
+  const run = await cli(["-p", "See @plan.txt", "--model", `replay/${at("~/replies.json")}`, ...flags]);
+  expect(run).toMatchObject({ code: 5, stderr: expect.stringContaining("Read(~/notes/**)") });
+  const logs = [...new Bun.Glob("**/events.ndjson").scanSync({ cwd: at("~/.sharpclaw"), absolute: true })];
+  expect(logs.length).toBe(2);
+  for (const log of logs) expect(await Bun.file(log).text()).not.toContain("CANARY");
+});

@@ -225,3 +225,11 @@ test("the sandbox is given the deny rules, and the scripts of trusted hooks to k
   policy.setMode("plan");
   expect(toSandboxPolicy(policy, {}).writable).toEqual([]);
 });
+
+test("--add-dir widens the workspace, and must name a folder", async () => {
+  const { misjudged } = judging({ files: { "~/lib/a": "" }, addDir: ["~/lib"] });
+  expect(await misjudged({ allow: ["Edit(~/lib/a)"], ask: ["Edit(~/library/a)", "Edit(~/lib/.git/config)"] })).toEqual(
+    [],
+  );
+  expect(() => judging({ addDir: ["missing"] })).toThrow("missing is not a folder");
+});

@@ -26,7 +26,15 @@ test("commands get no provider key, and the model and the log no secret", async 
   const { session, model, events } = await openScripted({ place, env, replies });
   await session.prompt("Go.");
   const [shown, later] = model.results();
-  for (const part of ["me:[masked:DB]@db", "shown-000000005", "GH_TOKEN=[masked:GH_TOKEN]", "ADDED=yes"]) {
+  for (
+    const part of [
+      "me:[masked:DB]@db",
+      "shown-000000005",
+      "GH_TOKEN=[masked:GH_TOKEN]",
+      "ADDED=yes",
+      "update_notifier=false",
+    ]
+  ) {
     expect(shown).toContain(part);
   }
   expect(shown).not.toMatch(/^(OPENAI_API_KEY|COPY|MINE)=/m);
