@@ -30,6 +30,8 @@ export type JudgedCall = Call & { access: readonly Access[] };
 
 /** They only reach other tools, or carry the answer. */
 const ALWAYS_OFFERED = /^(ToolSearch|ToolCall|StructuredOutput)$/;
+/** Nobody reads more than this before agreeing. */
+const MAX_SUGGESTED_RULES = 12;
 const READ: Call = { name: "Read", input: {} };
 
 /** The rules, the mode and the folders of one session. It judges calls, and asks nobody. */
@@ -148,6 +150,7 @@ export class Policy {
       const settles = (rule: Rule): boolean => rule.matches(need.subject, call) && rule.spellsOut(need);
       if (!open) return undefined;
       if (rules.some(settles)) continue;
+      if (rules.length === MAX_SUGGESTED_RULES) return undefined;
       const texts = [suggestRule(need, call, this.territory) ?? ""];
       const [entry] = readRules([{ verdict: "allow", texts, source: "", base: this.territory.root }]).entries;
       if (!entry || !settles(this.#rule(entry))) return undefined;

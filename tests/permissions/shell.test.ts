@@ -257,6 +257,7 @@ test("the rule offered for a command is a prefix only where that is safe", async
     "Bash(rm \\*.o)",
     "Bash(git push:*),Bash(git push -f)",
   ]);
+  expect(await remedy(inBash([..."abcdefghijklm"].join("; ")))).toBeUndefined();
 });
 
 test("the effects of a command name the files that it writes", () => {
