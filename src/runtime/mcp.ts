@@ -1,9 +1,9 @@
 import type { McpHost } from "../extensions/mcp/launch.ts";
 import type { Servers } from "../extensions/mcp/servers.ts";
+import { commandEnvironment, providerKeys } from "../permissions/environment.ts";
 import type { Extension } from "../protocol/extension.ts";
 import type { Ask } from "../protocol/question.ts";
 import type { Tool } from "../protocol/tool.ts";
-import { allProfiles } from "../providers/endpoints.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Scope } from "./scope.ts";
 import type { Site } from "./site.ts";
@@ -60,9 +60,6 @@ export async function wireMcp(scope: Scope, { plugins }: Catalog): Promise<Mcp> 
 export function mcpHost(site: Site, warn: (text: string) => void, ask?: Ask): McpHost {
   const { cwd, root, userHome, home, options, config: { settings } } = site;
   const env = { ...site.env, ...settings.env };
-  const keys = [...allProfiles({}, {}).values(), ...allProfiles(settings, env).values()].map(({ apiKeyEnv }) =>
-    apiKeyEnv
-  );
-  const childEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !keys.includes(name)));
+  const childEnv = commandEnvironment(env, providerKeys(env, settings), Boolean(options.confined));
   return { cwd, root, userHome, home, env, childEnv, offline: options.offline, ask, warn };
 }

@@ -15,13 +15,16 @@ import type { Guard } from "./guard.ts";
 import type { Models } from "./models.ts";
 import type { Scope } from "./scope.ts";
 
-const MAX_RESULT_CHARACTERS = 48_000;
+/** Less than compaction allows a result, so that a page is not cut again and its "go on from here" stays true. */
+const RESULT = { shareOfWindow: 1 / 8, mostTokens: 16_000 };
 
 /** The built-in tools other than Bash, Skill and Agent. One that could not work in this session is left out. */
 export function wireTools(scope: Scope, { guard, models }: { guard: Guard; models: Models }): Tool[] {
   const { cwd, userHome, home, env, outputFolder, options } = scope;
-  // About an eighth of the window, at four characters to a token.
-  const room = (): number => Math.min(Math.floor(models.current().window / 2), MAX_RESULT_CHARACTERS);
+  function room(): number {
+    const { id, window } = models.current();
+    return Math.min(Math.min(window, scope.state.windows[id] ?? window) * RESULT.shareOfWindow, RESULT.mostTokens);
+  }
   const mask = (text: string): string => guard.mask(text);
   const files: FileScope = {
     cwd,

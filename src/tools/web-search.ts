@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { head, oneLine } from "../platform/text.ts";
+import { oneLine } from "../platform/text.ts";
+import { headWithin } from "../platform/tokens.ts";
 import { defineTool } from "../protocol/define-tool.ts";
 import { textOutput, type Tool, type ToolContext } from "../protocol/tool.ts";
 
@@ -24,7 +25,7 @@ export function webSearchTool(search: SearchEngine, room: () => number): Tool {
       access: [{ kind: "network", host: "web-search" }],
       run: async (context) => {
         const filters = { allowedDomains: listed(allowed_domains), blockedDomains: listed(blocked_domains) };
-        return textOutput(head(await search({ query, ...filters }, context), room()) || "Nothing was found.");
+        return textOutput(headWithin(await search({ query, ...filters }, context), room()) || "Nothing was found.");
       },
     }),
   });

@@ -61,9 +61,9 @@ test.each([
 });
 
 test.each([
-  ["two exact matches", "x\ny\nx\n", "x", "2 places, at lines 1, 3"],
-  ["overlapping matches", "aaa", "aa", "2 places"],
-  ["two loose matches", "\ta\n\tb\n\t\ta\n\t\tb\n", "  a\n  b", "2 places, at lines 1, 3"],
+  ["two exact matches", "x\ny\nx\n", "x", "several places, at lines 1, 3"],
+  ["overlapping matches", "aaa", "aa", "several places"],
+  ["two loose matches", "\ta\n\tb\n\t\ta\n\t\tb\n", "  a\n  b", "several places, at lines 1, 3"],
   ["a quote whose nesting is not the file's", "if a:\n    b\nc\n", "if a:\n    b\n    c", "no regular way"],
   ["a difference in more than whitespace", "\tab\n", "  a b", "not in the file"],
 ])("an edit refuses %s", (_, text, old, message) => {

@@ -55,7 +55,7 @@ test("a file too big to load is paged from any line", async () => {
 
 test("a result stays within its room, and is cut between characters", async () => {
   const files = { long: `a${"😀".repeat(1_250_000)}`, many: lines(5000, (number) => `line ${number}`) };
-  const { say } = useFileTools(files, { room: () => 4000 });
+  const { say } = useFileTools(files, { room: () => 1000 });
   for (const file_path of Object.keys(files)) {
     const text = await say("Read", { file_path });
     expect(text.length).toBeLessThan(4200);

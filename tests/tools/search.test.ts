@@ -70,7 +70,7 @@ test("files that may not be shown leave no trace, nor do links to them", async (
 
 test("pages of a search join up, and each fits its room", async () => {
   const names = Array.from({ length: 450 }, (_, index) => `f${String(index).padStart(3, "0")}`);
-  const { say } = useFileTools(Object.fromEntries(names.map((name) => [name, "needle\n"])), { room: () => 2000 });
+  const { say } = useFileTools(Object.fromEntries(names.map((name) => [name, "needle\n"])), { room: () => 500 });
   const all = [];
   for (let more = true; more;) {
     const text = await say("Grep", { pattern: "needle", output_mode: "content", offset: all.length });

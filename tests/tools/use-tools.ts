@@ -27,7 +27,7 @@ export function useFileTools(files = {}, { git = false, ...more } = {}) {
     seen: (path) => seen[path],
     mayShow: () => true,
     mask: (text) => text,
-    room: () => 48_000,
+    room: () => 16_000,
     ...more,
   };
   const tools = [readTool, writeTool, editTool, grepTool, globTool].map((make) => make(scope));

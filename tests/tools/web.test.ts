@@ -27,7 +27,7 @@ function fetchWith(url, { prompt = undefined, ...more } = {}) {
   const scope = {
     env: {},
     outputFolder: makePlace({}, { git: false }).root,
-    room: () => 4000,
+    room: () => 1000,
     mask: (text) => text,
     mayBePrivate: () => true,
     lookUp: async () => ["127.0.0.1"],
@@ -50,21 +50,28 @@ test.each([
   ],
   ["<table><tr><th>a<th>b<tr><td><p>1|2</p><td>3</table>end", "| a | b\n| 1\\|2 | 3\n\nend"],
   ["a<blockquote><p>said</p></blockquote><img alt='A cat' src='data:,x'>", "a\n\n> said\n\n![A cat]()"],
-])("%s becomes Markdown", (page, markdown) => {
-  expect(htmlToMarkdown(page, new URL("https://example.com/a/"))).toBe(markdown);
+])("%j becomes Markdown", async (page, markdown) => {
+  expect(await htmlToMarkdown(page, new URL("https://example.com/a/"))).toBe(markdown);
 });
 
-test("no tangle of tags loses or reorders words", () => {
+test("no tangle of tags loses or reorders words", async () => {
   const names = ["p", "div", "ul", "li", "table", "tr", "td", "pre", "b", "h1", "blockquote", "a", "code"];
   const tag = fc.constantFrom(...names.flatMap((name) => [`<${name}>`, `</${name}>`]), "");
-  fc.assert(fc.property(fc.array(tag, { maxLength: 30, size: "max" }), (tags) => {
+  await fc.assert(fc.asyncProperty(fc.array(tag, { maxLength: 30, size: "max" }), async (tags) => {
     const words = tags.map((_, index) => `w${index}x`);
-    const markdown = htmlToMarkdown(
+    const markdown = await htmlToMarkdown(
       tags.map((each, index) => each + words[index]).join(""),
       new URL("https://example.com"),
     );
     expect(markdown.match(/w\d+x/g) ?? []).toEqual(words);
   }));
+});
+
+test("a long page keeps its characters whole, and its conversion can be stopped", async () => {
+  const url = new URL("https://example.com");
+  expect(await htmlToMarkdown("<p>é😀&amp;".repeat(5000), url)).toBe(Array(5000).fill("é😀&").join("\n\n"));
+  const tangle = "<div>".repeat(300_000) + "</b>".repeat(300_000);
+  await expect(htmlToMarkdown(tangle, url, AbortSignal.timeout(20))).rejects.toThrow("timed out");
 });
 
 test("every spelling of a private address is refused, by the check alone", () => {

@@ -40,7 +40,7 @@ test("a changed time does not count, and changed content does, even after an edi
 
 test("a cut line and a masked secret have not been seen", async () => {
   const mask = (text) => text.replaceAll("hunter2", "***");
-  const { say } = useFileTools({ a: "x".repeat(3000), b: "key=hunter2\n" }, { room: () => 4000, mask });
+  const { say } = useFileTools({ a: "x".repeat(3000), b: "key=hunter2\n" }, { room: () => 1000, mask });
   for (const file_path of ["a", "b"]) {
     await say("Read", { file_path });
     expect(await say("Write", { file_path, content: "" })).toStartWith("Not written");

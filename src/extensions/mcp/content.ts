@@ -11,7 +11,8 @@ export function toModelContent(blocks: ContentBlock[], folder: string): Promise<
 
   async function binary(base64: string, type: string = "application/octet-stream"): Promise<Content> {
     const bytes = Buffer.from(base64, "base64");
-    if (/^image\/(?!svg)/.test(type)) return toImageBlock(bytes).catch((error) => text(`[${errorMessage(error)}]`));
+    if (/^text\/|[/+](json|xml)\b/.test(type)) return text(bytes.toString());
+    if (type.startsWith("image/")) return toImageBlock(bytes).catch((error) => text(`[${errorMessage(error)}]`));
     const file = join(folder, `mcp-${shortId()}.${/\/([a-z\d]{1,4})\b/.exec(type)?.[1] ?? "bin"}`);
     writeAtomically(file, bytes);
     return text(`[${bytes.length} bytes of ${type}, saved in ${file}]`);

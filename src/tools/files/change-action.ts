@@ -22,7 +22,7 @@ export function changeAction(
     async preview(): Promise<Display | undefined> {
       const [planners, { displayOf }] = await load();
       try {
-        return displayOf(plan(planners), scope);
+        return displayOf(plan(planners));
       } catch {
         // The call will fail in the same way when it runs, and the model is told why then.
         return undefined;

@@ -20,8 +20,8 @@ export interface Change {
   remarks: (string | false | undefined)[];
 }
 
-export function displayOf({ target, before, after }: Change, scope: FileScope): Display {
-  return { kind: "diff", path: target.path, patch: scope.mask(unifiedPatch(target.name, before, after)) };
+export function displayOf({ target, before, after }: Change): Display {
+  return { kind: "diff", path: target.path, patch: unifiedPatch(target.name, before, after) };
 }
 
 export function applyChange(change: Change, scope: FileScope): ToolOutput {
@@ -31,7 +31,7 @@ export function applyChange(change: Change, scope: FileScope): ToolOutput {
   else replaceFile(path, bytes);
   const syntax = scope.mayShow(target.path) && brokenSyntax(target.path, before, after);
   return textOutput(withRemarks(change.summary, target.remark, ...change.remarks, syntax), {
-    display: displayOf(change, scope),
+    display: displayOf(change),
     seen: change.isKnown ? { path, hash: contentHash(bytes) } : undefined,
     data: { filePath: target.path, type: before === undefined ? "create" : "update", success: true },
   });

@@ -11,6 +11,6 @@ export interface FileScope {
   mayShow(path: string): boolean;
   /** Text with the known secrets masked, as the model would get it. */
   mask(text: string): string;
-  /** How many characters one result may hold. */
+  /** How many tokens one result may hold. */
   room(): number;
 }

@@ -1,10 +1,10 @@
-import { head } from "../../platform/text.ts";
+import { estimateTokens, headWithin } from "../../platform/tokens.ts";
 
 export interface PageRequest {
   /** Counted from 1. */
   first: number;
   limit: number;
-  /** In characters. */
+  /** In tokens. */
   room: number;
 }
 
@@ -18,10 +18,6 @@ export interface Page {
   clipped?: number;
 }
 
-export function numbered(line: string, number: number): string {
-  return `${number}\t${line}`;
-}
-
 /** Fills a page from text that starts at the page's first line. `isWhole` says that the text runs to the file's end. */
 export function fillPage(text: string, isWhole: boolean, { first, limit, room }: PageRequest): Page {
   const longest = Math.floor(room / 2);
@@ -32,9 +28,10 @@ export function fillPage(text: string, isWhole: boolean, { first, limit, room }:
     const found = text.indexOf("\n", start);
     const end = found < 0 ? text.length : found;
     const line = text.slice(start, found > start && text[found - 1] === "\r" ? end - 1 : end);
-    const isLong = line.length > longest;
-    const shown = numbered(isLong ? `${head(line, longest)}…` : line, first + lines.length);
-    room -= shown.length + 1;
+    const kept = headWithin(line, longest);
+    const isLong = kept.length < line.length;
+    const shown = `${first + lines.length}\t${kept}${isLong ? "…" : ""}`;
+    room -= estimateTokens(`${shown}\n`);
     if (room < 0) break;
     if (isLong) clipped ??= first + lines.length;
     lines.push(shown);

@@ -57,7 +57,7 @@ function mayStartMidCharacter(text: string, start: number): boolean {
 }
 
 function exactMatch(plain: string, edit: Edit): Match | undefined {
-  const starts = occurrences(plain, edit.old, edit.all ? edit.old.length : 1);
+  const starts = edit.all ? allOccurrences(plain, edit.old) : firstOccurrences(plain, edit.old);
   const [first] = starts;
   if (first === undefined) return undefined;
   if (!edit.all && starts.length > 1) {
@@ -89,7 +89,7 @@ function looseMatch(plain: string, edit: Edit): Match | undefined {
 
   const fileLines = plain.split("\n");
   const squeezed = squeeze(fileLines);
-  const places = lineNumbers(squeezed, occurrences(squeezed, squeeze(quoted), 1));
+  const places = lineNumbers(squeezed, firstOccurrences(squeezed, squeeze(quoted)));
   const [place] = places;
   if (place === undefined) return undefined;
   if (places.length > 1) throw ambiguous(places, "It differs from them in whitespace. Copy one exactly");
@@ -112,10 +112,17 @@ function squeeze(lines: string[]): string {
   return `\n${lines.map((line) => line.trim().replace(/\s+/g, " ")).join("\n")}\n`;
 }
 
-function occurrences(text: string, part: string, step: number): number[] {
-  const starts: number[] = [];
-  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + step)) starts.push(at);
-  return starts;
+function* occurrences(text: string, part: string, step: number): Generator<number> {
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + step)) yield at;
+}
+
+function allOccurrences(text: string, part: string): number[] {
+  return [...occurrences(text, part, part.length)];
+}
+
+/** Enough to say that a match is not unique. These may overlap, so to find them all could take very long. */
+function firstOccurrences(text: string, part: string): number[] {
+  return [...occurrences(text, part, 1).take(MAX_LINES_NAMED + 1)];
 }
 
 /** The line of each of these rising positions. */
@@ -130,7 +137,7 @@ function lineNumbers(text: string, positions: number[]): number[] {
 
 function ambiguous(lines: number[], advice: string): Error {
   const named = lines.slice(0, MAX_LINES_NAMED).join(", ") + (lines.length > MAX_LINES_NAMED ? ", …" : "");
-  return new Error(`old_string matches ${lines.length} places, at lines ${named}. ${advice}.`);
+  return new Error(`old_string matches in several places, at lines ${named}. ${advice}.`);
 }
 
 /** The new lines, with those that the edit only repeats given by their index among the old ones. */

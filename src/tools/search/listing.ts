@@ -1,4 +1,6 @@
-/** Collects the lines of a result, past an offset, until their number or their length reaches a limit. */
+import { estimateTokens } from "../../platform/tokens.ts";
+
+/** Collects the lines of a result, past an offset, until their number or their tokens reach a limit. */
 export class Listing {
   readonly lines: string[] = [];
   /** A line was turned away. */
@@ -9,7 +11,7 @@ export class Listing {
   /** Returns whether it wants more. */
   add(line: string): boolean {
     if (this.toSkip-- > 0) return true;
-    this.room -= line.length + 1;
+    this.room -= estimateTokens(`${line}\n`);
     if (this.lines.length >= this.limit || (this.room < 0 && this.lines.length > 0)) this.isFull = true;
     else this.lines.push(line);
     return !this.isFull;

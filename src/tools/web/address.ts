@@ -5,7 +5,7 @@ export interface WebScope {
   env: Record<string, string | undefined>;
   /** Where a page that is too long to show is saved. */
   outputFolder: string;
-  /** How many characters one result may hold. */
+  /** How many tokens one result may hold. */
   room(): number;
   mask(text: string): string;
   /** Whether the user has named this host as one that may have a private address. */

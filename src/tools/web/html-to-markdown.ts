@@ -6,6 +6,7 @@ type Rule = (page: Page, element: Element) => (() => void) | void;
 const SKIPPED =
   "script, style, noscript, template, svg, iframe, nav, footer, select, button, [hidden], [role=navigation]";
 const MAX_INDENT = 40;
+const PIECE_BYTES = 8192;
 
 /** Markdown as it is being written. Breaks and opening marks wait for text, so that empty elements leave nothing. */
 class Page {
@@ -40,7 +41,7 @@ class Page {
   }
 
   write(text: string): void {
-    const indent = (this.#opening ? this.#indentAtBreak : this.indent).slice(0, MAX_INDENT);
+    const indent = this.#opening ? this.#indentAtBreak : this.indent;
     const gap = this.#breaks > 0 ? "\n".repeat(this.#breaks) + indent : this.#space ? " " : "";
     this.pieces.push(gap + this.#opening + text);
     [this.#breaks, this.#space, this.#opening] = [0, false, ""];
@@ -69,7 +70,7 @@ const block = (breaks: number): Rule => (page) => {
 const marked = (mark: string): Rule => (page) => page.open(mark, mark);
 const indented = (page: Page, more: string): () => void => {
   const { indent } = page;
-  page.indent += more;
+  page.indent = (indent + more).slice(0, MAX_INDENT);
   return () => page.indent = indent;
 };
 
@@ -134,7 +135,7 @@ const RULES: Record<string, Rule> = {
 };
 
 /** A page's text for a model to read: no scripts, menus or footers, and links that can be fetched. */
-export function htmlToMarkdown(html: string, url: URL): string {
+export async function htmlToMarkdown(html: string, url: URL, signal?: AbortSignal): Promise<string> {
   const page = new Page(url);
   const rewriter = new HTMLRewriter();
   let text = "";
@@ -169,8 +170,22 @@ export function htmlToMarkdown(html: string, url: URL): string {
       text = "";
     },
   });
-  rewriter.transform(html);
+  await rewriter.transform(new Response(inPieces(html, signal))).bytes();
   return page.pieces.join("").trim();
+}
+
+/** Badly nested tags can keep the parser busy for minutes, so it is fed in pieces, and can be stopped between them. */
+function inPieces(html: string, signal: AbortSignal | undefined): ReadableStream<Uint8Array> {
+  let rest = Buffer.from(html);
+  return new ReadableStream({
+    async pull(stream): Promise<void> {
+      await new Promise(setImmediate);
+      signal?.throwIfAborted();
+      if (rest.length === 0) return stream.close();
+      stream.enqueue(rest.subarray(0, PIECE_BYTES));
+      rest = rest.subarray(PIECE_BYTES);
+    },
+  });
 }
 
 /** HTMLRewriter leaves entities as they are written. Markdown has the same ones, so its parser holds the table. */

@@ -1,0 +1,18 @@
+import { expect, test } from "bun:test";
+import { makePlace } from "../support/place.ts";
+
+test("the binary searches and checks syntax with no other program to call on", async () => {
+  const calls = [
+    { name: "Grep", input: { pattern: "need+le", output_mode: "content" } },
+    { name: "Edit", input: { file_path: "a.ts", old_string: "(1)", new_string: "(1" } },
+  ];
+  const { cli, at } = makePlace({
+    "a.ts": "const needle = (1);\n",
+    "~/script.json": { replies: [{ calls }, { text: "Done." }] },
+  });
+  const args = ["-p", "Go.", "--model", `replay/${at("~/script.json")}`, "--output-format", "stream-json"];
+  const { stdout, code } = await cli(args, { env: { PATH: "/nowhere", TMPDIR: "/nowhere" } });
+  expect(code).toBe(0);
+  expect(stdout).toContain("a.ts:1:const needle = (1);");
+  expect(stdout).toContain("does not parse");
+});
