@@ -130,3 +130,11 @@ test("the model hears of plan mode, and an approved plan returns to the mode bef
   session.parts.guard.approvePlan();
   expect(session.info.mode).toBe("acceptEdits");
 });
+
+test("a script that is trusted in mid-session is kept from commands from then on", async () => {
+  const { session, at } = await openScripted({ files: { "check.sh": "" }, trust: true });
+  const readOnly = () => session.parts.guard.sandboxPolicy().readOnly;
+  expect(readOnly()).not.toContain(at("check.sh"));
+  session.scope.config.trust.covers({ file: at(".claude/commands/a.md"), what: "hooks", content: "sh check.sh" });
+  expect(readOnly()).toContain(at("check.sh"));
+});
