@@ -127,7 +127,7 @@ export function connectionFailure(endpoint: Endpoint, error: unknown): ProviderE
   const local = endpoint.kind === "ollama" ? "Run: ollama serve" : "Start the server, or check its address.";
   const fix = endpoint.nearby ? local : "Check the network and the address.";
   return new ProviderError(`Cannot reach ${where} (${code}). ${fix}`, {
-    retries: endpoint.nearby ? 2 : Infinity,
+    retries: endpoint.nearby ? 2 : 4,
     unreachable: true,
   });
 }

@@ -4,7 +4,7 @@ import { type Model, NoModelError } from "../protocol/model.ts";
 import { discoveryFor } from "./discovery/discovery.ts";
 import { addressOf, allProfiles, type Endpoint, missingKey } from "./endpoints.ts";
 import { ProviderError } from "./failures.ts";
-import { VENDOR_TIERS } from "./known-models.ts";
+import { knownModel, VENDOR_TIERS } from "./known-models.ts";
 import { type Address, addressFor, endpointNamed, type Names, REPLAY } from "./naming.ts";
 import { ServedModel } from "./served-model.ts";
 import { idOf, type Target } from "./target.ts";
@@ -129,7 +129,7 @@ export class Router {
     let model: Model = new ServedModel(target, await WIRES[endpoint.kind](target), settings);
     // Hosted frontier models call tools properly, so a call in their text is only ever a quotation.
     const mayBeSmall = endpoint.kind === "ollama" || endpoint.kind === "openai-compatible" || local;
-    if (mayBeSmall && settings.smallModelHelp !== false) {
+    if (mayBeSmall && !knownModel(target.model) && settings.smallModelHelp !== false) {
       model = (await import("./text-calls/with-text-calls.ts")).withTextCalls(model, target);
     }
     return { model, address: { provider: endpoint.name, model: target.model }, local };

@@ -13,7 +13,8 @@ export class AnswerReader {
 
   /** The part of the answer that this piece of the reply adds. */
   read(piece: string): string {
-    if (this.answer === undefined && this.#rest.length > LONGEST_OPENING) return "";
+    // So much that cannot be read means that the answer is over, or that there is none.
+    if (this.#rest.length > LONGEST_OPENING) return "";
     this.#rest += piece;
     if (this.answer === undefined) {
       if (!OPENING.test(this.#rest)) return "";

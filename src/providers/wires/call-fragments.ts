@@ -35,7 +35,7 @@ export function callGatherer(draft: Draft): { add(fragment: Fragment): void; end
     const atIndex = (call: Gathered): boolean => index === undefined || call.index === index;
     let call = calls.findLast((known) => id && known.id === id && atIndex(known)) ?? calls.findLast(atIndex);
     const startsAnother = call?.name && name &&
-      (name !== call.name || (id && id !== call.id) || ((json || !id) && isWhole(call)));
+      (name !== call.name || (id && id !== call.id) || ((json ? /^\s*\{/.test(json) : !id) && isWhole(call)));
     if (!call || startsAnother) {
       pass(isWhole);
       calls.push(call = { index, id, name: "", json: "" });

@@ -16,6 +16,7 @@ const REFUSALS = {
   usage: /stream_options|include_usage/,
   maxTokens: /max_completion_tokens/,
   reasoning: /\breasoning(_content)?\b/,
+  effort: /reasoning_effort/,
   schema: /response_format|json.schema|grammar/i,
   images: /image|vision|multi-?modal/i,
   userAfterResults: ROLES_OUT_OF_ORDER,
@@ -57,7 +58,7 @@ export function chatWire(target: Target, refused: Refused = {}): Wire<Api.ChatCo
       const first = system ? [jsonItems<Turn>({ role: "system", content: system })] : [];
       const most = Math.min(maxOutputTokens, target.maxOutput ?? Infinity);
       return writeBody(fixed, "messages", [...first, ...history(messages)], {
-        reasoning_effort: effort,
+        reasoning_effort: refused.effort ? undefined : effort,
         response_format: refused.schema
           ? undefined
           : schema && { type: "json_schema", json_schema: { name: "reply", schema } },

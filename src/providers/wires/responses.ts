@@ -3,6 +3,7 @@ import { type Content, type ReplyBlock, textOf, type ToolMessage } from "../../p
 import type { ModelRequest, ToolSpec } from "../../protocol/model.ts";
 import { isVendor } from "../endpoints.ts";
 import { refusal } from "../failures.ts";
+import { knownModel } from "../known-models.ts";
 import { idOf, type Target } from "../target.ts";
 import { type Draft, unseal } from "./draft.ts";
 import { historyWriter, jsonItems } from "./history.ts";
@@ -14,12 +15,15 @@ const MIN_OUTPUT = 16;
 interface Refused {
   /** Summaries need a verified organisation. */
   summary?: boolean;
+  /** A model that does not reason has nothing to encrypt. */
+  encryption?: boolean;
   /** The ids of replies whose reasoning the server can no longer read. */
   reasoning?: ReadonlySet<string>;
 }
 
 /** OpenAI's Responses format. Nothing is stored at the server, so reasoning travels encrypted in the history. */
 export function responsesWire(target: Target, refused: Refused = {}): Wire<Api.ResponseStreamEvent> {
+  const mayReason = !refused.encryption && (target.thinking || !knownModel(target.model));
   const history = historyWriter({
     user: ({ content }) => jsonItems<Api.ResponseInputItem>({ role: "user", content: content.map(contentPart) }),
     assistant({ id, content }): string {
@@ -39,7 +43,7 @@ export function responsesWire(target: Target, refused: Refused = {}): Wire<Api.R
         model: target.model,
         stream: true,
         store: false,
-        include: target.thinking || !target.price ? ["reasoning.encrypted_content"] : undefined,
+        include: mayReason ? ["reasoning.encrypted_content"] : undefined,
         prompt_cache_key: messages[0]?.id,
         tools: [...tools.map(functionTool), ...webSearch ? [searchTool(webSearch)] : []],
         instructions: system || undefined,
@@ -58,6 +62,9 @@ export function responsesWire(target: Target, refused: Refused = {}): Wire<Api.R
       }
       if (!refused.summary && /reasoning.summar/i.test(message)) {
         return responsesWire(target, { ...refused, summary: true });
+      }
+      if (/encrypted content is not supported/i.test(message)) {
+        return responsesWire(target, { ...refused, encryption: true });
       }
       if (!/encrypted.content|required (following|'reasoning') item/i.test(message)) return undefined;
       return responsesWire(target, { ...refused, reasoning: new Set(request.messages.map(({ id }) => id)) });

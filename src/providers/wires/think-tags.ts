@@ -2,6 +2,7 @@ import type { Draft } from "./draft.ts";
 
 const OPEN = "<think>";
 const CLOSE = "</think>";
+const LONGEST_GAP = 80;
 
 /** How much of the end of `text` could be the start of `marker`. */
 export function overlap(text: string, marker: string): number {
@@ -26,6 +27,7 @@ export function textWriter(draft: Draft): { write(text: string | null | undefine
       return end >= 0 ? enter("gap", held.slice(CLOSE.length)) : undefined;
     }
     const start = held.trimStart();
+    if (!start && held.length > LONGEST_GAP) return enter("text", held);
     if (phase === "gap") return start ? enter("text", start) : undefined;
     if (start.startsWith(OPEN)) enter("thinking", start.slice(OPEN.length));
     else if (!OPEN.startsWith(start)) enter("text", held);
