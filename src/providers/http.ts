@@ -87,24 +87,39 @@ export async function stream<Event>(
   endpoint: Endpoint,
   request: StreamRequest,
   onEvent: (event: Event) => boolean | void,
+  afterChunk: () => void = (): void => {},
 ): Promise<void> {
   const watchdog = new Watchdog(endpoint, request.patience);
   const signal = AbortSignal.any([request.signal, watchdog.signal]);
   let over = false;
-  let listenerFailure: unknown;
+  let heard = false;
+  let readerFailure: unknown;
 
   function onData(data: string): void {
-    if (over || !data.trim()) return;
+    if (over || !data || data === "\r") return;
     if (data === "[DONE]") return void (over = true);
     const event = parse<{ type?: string; error?: unknown }>(endpoint, data);
     if (event.error || event.type === "error") throw refusal(endpoint, data);
     if (event.type === "ping" || event.type === "keepalive") return;
-    watchdog.heard();
+    heard = true;
+    over = onEvent(event as Event) === true;
+  }
+
+  const feed = request.framing === "events"
+    ? createParser({ onEvent: ({ data }) => onData(data) }).feed
+    : lines(onData);
+
+  function take(text: string): void {
     try {
-      over = onEvent(event as Event) === true;
+      heard = false;
+      feed(text);
+      afterChunk();
     } catch (error) {
-      throw listenerFailure = error;
+      throw readerFailure = error;
     }
+    // Reading on to the end keeps the connection for the next request.
+    if (over) watchdog.linger();
+    else if (heard) watchdog.heard();
   }
 
   try {
@@ -115,19 +130,12 @@ export async function stream<Event>(
     ) {
       throw refusal(endpoint, await response.text(), response);
     }
-    const feed = request.framing === "events"
-      ? createParser({ onEvent: ({ data }) => onData(data) }).feed
-      : lines(onData);
     const decoder = new TextDecoder();
-    for await (const chunk of response.body ?? []) {
-      feed(decoder.decode(chunk, { stream: true }));
-      // Reading on to the end keeps the connection for the next request.
-      if (over) watchdog.linger();
-    }
-    feed("\n\n");
+    for await (const chunk of response.body ?? []) take(decoder.decode(chunk, { stream: true }));
+    take("\n\n");
   } catch (error) {
     request.signal.throwIfAborted();
-    if (error === listenerFailure) throw error;
+    if (error === readerFailure) throw error;
     if (!over) throw signal.aborted ? signal.reason : explained(endpoint, error);
   } finally {
     watchdog.stop();

@@ -55,6 +55,7 @@ export function replayModel(
       draft.write("thinking", reply.thinking);
       draft.write("text", reply.text);
       for (const { name, input } of reply.calls ?? []) draft.call(undefined, name, input);
+      draft.flush();
       const { stop = "end", costUsd = 0 } = reply;
       return { model: id, content: draft.content, stop, usage: noUsage(), costUsd };
     },

@@ -65,11 +65,12 @@ export class ServedModel implements Model {
     const { path, framing } = wire;
     const body = wire.body(request);
     const sending = { path, framing, body, purpose: request.purpose, patience: this.#patience, signal };
-    await stream(endpoint, sending, wire.reader(draft));
+    await stream(endpoint, sending, wire.reader(draft), () => draft.flush());
     const { content, stop, usage } = draft;
     if (!stop) throw new ProviderError(`${endpoint.name} ended its reply before it was whole.`, { retries: Infinity });
     const sources = [...draft.sources].map(([url, title]) => `\n- ${title}: ${url}`).join("");
     draft.write("text", sources && `\n\nSources:${sources}`);
+    draft.flush();
     const warning = this.#warnedOfCut ? undefined : cutWarning(this.target, request, body.length, usage);
     if (warning) draft.onProgress({ type: "notice", level: "warning", text: warning });
     this.#warnedOfCut ||= Boolean(warning);

@@ -89,7 +89,11 @@ test("the filter loses no text, and the answer's reader decodes any", () => {
 
 test("markup is kept out of the stream, and a quotation comes through whole", async () => {
   const quotation = `For example: ${SHAPES.Qwen3("a")}`;
-  const { ask, shown, progress } = await served("chat", [{ text: `Reading.\n${SHAPES.Qwen3("a")}`, chunk: 2 }, {
+  const { ask, shown, progress } = await served("chat", [{
+    text: `Reading.\n${SHAPES.Qwen3("a")}`,
+    chunk: 2,
+    delayMs: 1,
+  }, {
     text: quotation,
     chunk: 2,
   }]);

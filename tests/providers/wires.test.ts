@@ -211,6 +211,7 @@ describe("compatible servers", () => {
       const writer = textWriter(draft);
       "\n<think>a < b</think>\n\nUse <think> tags.".match(new RegExp(`.{1,${size}}`, "gs")).forEach(writer.write);
       writer.end();
+      draft.flush();
       expect(draft.content).toEqual([{ type: "thinking", text: "a < b" }, { type: "text", text: "Use <think> tags." }]);
     }));
   });

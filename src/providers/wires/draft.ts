@@ -12,14 +12,23 @@ export class Draft {
   readonly sources: Map<string, string> = new Map();
   searches = 0;
   #open: Exclude<ReplyBlock, Call> | undefined;
+  readonly #unsaid: string[] = [];
 
   /** `origin` is the model's PROVIDER/ID. */
   constructor(private readonly origin: string, readonly onProgress: (progress: Progress) => void) {}
 
   write(kind: "text" | "thinking", text: string | null | undefined): void {
     if (!text) return;
-    this.#block(kind).text += text;
-    this.onProgress({ type: "delta", kind, text });
+    this.#block(kind);
+    this.#unsaid.push(text);
+  }
+
+  /** Reports what was written since the last time as one delta. Listeners then work once for all that arrived together. */
+  flush(): void {
+    if (!this.#open || this.#unsaid.length === 0) return;
+    const text = this.#unsaid.splice(0).join("");
+    this.#open.text += text;
+    this.onProgress({ type: "delta", kind: this.#open.type, text });
   }
 
   /** Gives the block being written data that must go back to this model with it, even if the block has no text. */
@@ -30,6 +39,7 @@ export class Draft {
   /** Ends the block being written, and marks it if there is data. */
   seal(kind: "text" | "thinking", data?: Sealed["data"]): void {
     if (data !== undefined) this.mark(kind, data);
+    this.flush();
     this.#open = undefined;
   }
 
@@ -42,6 +52,7 @@ export class Draft {
       name: name || "unnamed",
       ...parseArguments(args),
     };
+    this.flush();
     this.#open = undefined;
     this.content.push(call);
     this.onProgress({ type: "call", call });
@@ -49,6 +60,7 @@ export class Draft {
 
   #block(kind: "text" | "thinking"): Exclude<ReplyBlock, Call> {
     if (this.#open?.type === kind) return this.#open;
+    this.flush();
     const block = this.#open = { type: kind, text: "" };
     this.content.push(block);
     return block;
