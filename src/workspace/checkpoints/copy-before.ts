@@ -22,7 +22,7 @@ export async function copyBefore(
   const { terrain } = checkpoint;
   const { changes } = await checkpoint.changes();
   await withVault(checkpoint.vault, async (vault) => {
-    const versions = new Map<string, Version | undefined>([]);
+    const versions = new Map<string, Version | undefined>();
 
     function collect(path: string, tree: string): void {
       for (const [name, mode, , , hash] of vault.tree(tree)) {

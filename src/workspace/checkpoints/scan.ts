@@ -1,12 +1,11 @@
 import { readdirSync, type Stats } from "node:fs";
 import type { GitOptions } from "../../platform/git.ts";
-import { once } from "../../platform/once.ts";
 import { isIgnored, rootRules, type Rules, trackedDespiteRules, withPatterns } from "./ignored.ts";
 import type { Limits } from "./limits.ts";
-import type { Entry, Vault } from "./vault.ts";
+import { type Entry, HASH, LEFT_OUT, MODE, NAME, SIZE, STAMP, type Vault } from "./vault.ts";
 import { contentOf, isFile, isFolder, isLink, statOf } from "./version.ts";
 
-const LEFT_OUT = "";
+/** In place of a hash, until the content is saved. */
 const UNREAD = "?";
 /** The stamp of what changed so lately that it could change again within the same tick of the file system's clock. */
 const TOO_FRESH = -1;
@@ -31,12 +30,18 @@ export class TooManyFiles extends Error {}
 
 /** A folder as it was found, before its new contents are saved. */
 interface Draft {
+  /** Empty, or ends in a slash. */
   path: string;
+  rules: Rules;
+  /** In an ignored folder, the only paths that count. */
+  only?: Set<string>;
   entries: Entry[];
   /** Its tree's hash, if that is the same as last time. */
   same?: string;
   folders: Map<Entry, Draft>;
   bytes: number;
+  /** What was covered at the start of the turn. */
+  held(name: string): boolean;
 }
 
 /**
@@ -44,122 +49,162 @@ interface Draft {
  * a turn, all that was covered then stays covered, whatever the turn did to ignore files and sizes.
  */
 export async function scan(vault: Vault, terrain: Terrain, start?: string, signal?: AbortSignal): Promise<Scan> {
-  const { root, limits } = terrain;
-  const prefix = root.replace(/\/?$/, "/");
-  const tracked = once(() => trackedDespiteRules(root, terrain.env, vault));
-  const startedAt = Date.now();
-  const gaps: string[] = [];
-  let seen = 0;
-  let sliceEnd = performance.now() + SLICE_MS;
+  const scanner = new Scanner(vault, terrain, start !== undefined, signal);
+  const draft = await scanner.visit({ path: "", rules: rootRules(terrain.root) }, start ?? vault.note("head"), false);
+  const tree = await scanner.save(draft);
+  vault.putNote("head", tree);
+  return { tree, gaps: scanner.gaps };
+}
 
-  /** Lets the terminal and other sessions have their turn. */
-  async function pause(): Promise<void> {
-    await new Promise(setImmediate);
-    signal?.throwIfAborted();
-    sliceEnd = performance.now() + SLICE_MS;
+class Scanner {
+  readonly gaps: string[] = [];
+  readonly #prefix: string;
+  readonly #startedAt = Date.now();
+  #tracked: Promise<Set<string>> | undefined;
+  #seen = 0;
+  #sliceEnd = performance.now() + SLICE_MS;
+
+  constructor(
+    private readonly vault: Vault,
+    private readonly terrain: Terrain,
+    private readonly isTurnEnd: boolean,
+    private readonly signal?: AbortSignal,
+  ) {
+    this.#prefix = terrain.root.replace(/\/?$/, "/");
   }
 
-  function stampOf({ ctimeMs, mtimeMs }: Stats): number {
-    const tick = ctimeMs % 10 === 0 ? 2000 : 20;
-    return ctimeMs > startedAt - tick ? TOO_FRESH : ctimeMs + mtimeMs;
-  }
-
-  /** `path` is empty or ends in a slash. In an ignored folder, `only` holds the paths that count. */
-  async function visit(path: string, rules: Rules, last: Last, only?: Set<string>): Promise<Draft> {
-    if (performance.now() > sliceEnd) await pause();
-    const folder = prefix + path;
-    const before = last.tree ? vault.tree(last.tree) : [];
-    const names = last.hasSameNames ? before.map(([name]) => name) : readdirSync(folder).sort();
-    const byName = once(() => new Map(before.map((entry) => [entry[0], entry])));
-    seen += names.length;
-    if (seen > limits.files && !start) throw new TooManyFiles();
+  /** `last` is the folder's tree in the last scan. An unchanged folder has the same names, so it is not listed. */
+  async visit(
+    { path, rules, only }: Pick<Draft, "path" | "rules" | "only">,
+    last: string | undefined,
+    isUnchanged: boolean,
+  ): Promise<Draft> {
+    if (performance.now() > this.#sliceEnd) await this.#pause();
+    const folder = this.#prefix + path;
+    const before = last ? this.vault.tree(last) : [];
+    const names = last && isUnchanged ? before.map((entry) => entry[NAME]) : readdirSync(folder).sort();
+    this.#seen += names.length;
+    if (this.#seen > this.terrain.limits.files && !this.isTurnEnd) throw new TooManyFiles();
     const patterns = names.includes(".gitignore") && contentOf(`${folder}.gitignore`, 0);
     if (patterns) rules = withPatterns(rules, path, patterns.toString());
 
-    const draft: Draft = { path, entries: [], folders: new Map(), bytes: 0 };
-    const droppable: [Entry, number][] = [];
+    let byName: Map<string, Entry> | undefined;
+    const old = (name: string): Entry | undefined =>
+      (byName ??= new Map(before.map((entry) => [entry[NAME], entry]))).get(name);
+    const held = (name: string): boolean => this.isTurnEnd && Boolean(old(name)?.[HASH]);
+    const draft: Draft = { path, rules, only, entries: [], folders: new Map(), bytes: 0, held };
+    const weights = new Map<string, number>();
     for (const name of names) {
       const stats = statOf(folder + name);
       if (!stats) continue;
       const next = before[draft.entries.length];
-      const old = next?.[0] === name ? next : byName().get(name);
-      const { mode } = stats;
-      const size = isFolder(mode) ? 0 : stats.size;
-      const stamp = stampOf(stats);
-      const isUnchanged = old !== undefined && stamp !== TOO_FRESH && old[3] === stamp && old[1] === mode &&
-        old[2] === size;
-      const isHeld = start !== undefined && old !== undefined && old[4] !== LEFT_OUT;
-      let hash = LEFT_OUT;
-      let bytes = size;
-      let inner: Draft | undefined;
-
-      if (VERSION_CONTROL.has(name) || (only && !isHeld && !only.has(path + name))) {
-        // Left out.
-      } else if (isFolder(mode)) {
-        const ignored = only !== undefined || isIgnored(rules, `${path}${name}/`);
-        const counted = ignored ? await tracked() : undefined;
-        const isWanted = isHeld || (!terrain.excluded.includes(folder + name) && (counted?.has(path + name) ?? true));
-        const tree = old && isFolder(old[1]) ? old[4] : LEFT_OUT;
-        const last = { tree, hasSameNames: isUnchanged && tree !== LEFT_OUT };
-        if (isWanted && (isHeld || seen <= limits.files)) {
-          inner = await visit(`${path}${name}/`, rules, last, counted).catch(unlessUnreadable);
-        }
-        hash = inner ? inner.same ?? UNREAD : LEFT_OUT;
-        bytes = inner?.bytes ?? 0;
-      } else if (isFile(mode) || isLink(mode)) {
-        const isLargeAndIgnored = size > limits.ignoredFile && !(isHeld && size <= limits.file) &&
-          isIgnored(rules, path + name) && !(await tracked()).has(path + name);
-        if (!isLargeAndIgnored && size > limits.file) gaps.push(path + name);
-        else if (!isLargeAndIgnored) hash = isUnchanged && old[4] || UNREAD;
+      const known = next?.[NAME] === name ? next : old(name);
+      const isSame = known !== undefined && this.#isUnchanged(known, stats);
+      if (isSame && !only && this.#isPlainFile(known)) {
+        draft.entries.push(known);
+        draft.bytes += known[SIZE];
+        continue;
       }
-
-      const entry: Entry = isUnchanged && old[4] === hash ? old : [name, mode, size, stamp, hash];
+      const { hash, bytes, inner } = await this.#examine(draft, name, stats, known, isSame);
+      const size = isFolder(stats.mode) ? 0 : stats.size;
+      const entry: Entry = isSame && known[HASH] === hash
+        ? known
+        : [name, stats.mode, size, this.#stampOf(stats), hash];
       draft.entries.push(entry);
-      if (hash === LEFT_OUT) continue;
-      if (inner && !inner.same) draft.folders.set(entry, inner);
       draft.bytes += bytes;
-      if (!isHeld) droppable.push([entry, bytes]);
+      weights.set(name, bytes);
+      if (inner && !inner.same) draft.folders.set(entry, inner);
     }
-    if (draft.bytes > limits.workspace) dropHeaviest(draft, droppable);
-    const isSame = draft.entries.length === before.length && draft.entries.every((entry, at) => entry === before[at]);
-    if (isSame && last.tree) draft.same = last.tree;
+    if (draft.bytes > this.terrain.limits.workspace) this.#dropHeaviest(draft, weights);
+    const { entries } = draft;
+    if (last && entries.length === before.length && entries.every((entry, at) => entry === before[at])) {
+      draft.same = last;
+    }
     return draft;
   }
 
-  /** One folder of data then costs only its own coverage. */
-  function dropHeaviest(draft: Draft, droppable: [Entry, number][]): void {
-    const dropped = new Set<Entry>();
-    for (const [entry, bytes] of droppable.sort((a, b) => b[1] - a[1])) {
-      if (draft.bytes <= limits.workspace) break;
-      draft.bytes -= bytes;
-      draft.folders.delete(entry);
-      dropped.add(entry);
-      gaps.push(draft.path + entry[0]);
-    }
-    draft.entries = draft.entries.map((entry) => dropped.has(entry) ? entry.with(4, LEFT_OUT) as Entry : entry);
-  }
-
-  async function save(draft: Draft): Promise<string> {
+  async save(draft: Draft): Promise<string> {
     if (draft.same) return draft.same;
     for (const entry of draft.entries) {
-      if (entry[4] !== UNREAD) continue;
-      if (performance.now() > sliceEnd) await pause();
+      if (entry[HASH] !== UNREAD) continue;
+      if (performance.now() > this.#sliceEnd) await this.#pause();
       const inner = draft.folders.get(entry);
-      const content = inner ? undefined : contentOf(prefix + draft.path + entry[0], entry[1]);
-      entry[4] = inner ? await save(inner) : content ? vault.putBlob(content) : LEFT_OUT;
+      const content = inner ? undefined : contentOf(this.#prefix + draft.path + entry[NAME], entry[MODE]);
+      entry[HASH] = inner ? await this.save(inner) : content ? this.vault.putBlob(content) : LEFT_OUT;
     }
-    return vault.putTree(draft.entries);
+    return this.vault.putTree(draft.entries);
   }
 
-  const tree = await save(await visit("", rootRules(root), { tree: start ?? vault.note("head"), hasSameNames: false }));
-  vault.putNote("head", tree);
-  return { tree, gaps };
-}
+  /** Decides whether a name is covered, and goes into it if it is a folder. */
+  async #examine(
+    { path: parent, rules, only, held }: Draft,
+    name: string,
+    { mode, size }: Stats,
+    known: Entry | undefined,
+    isSame: boolean,
+  ): Promise<{ hash: string; bytes: number; inner?: Draft }> {
+    const { limits, excluded } = this.terrain;
+    const path = parent + name;
+    const leftOut = { hash: LEFT_OUT, bytes: 0 };
+    const isHeld = held(name);
+    if (VERSION_CONTROL.has(name) || (only && !isHeld && !only.has(path))) return leftOut;
+    if (isFolder(mode)) {
+      const counted = only ?? (isIgnored(rules, `${path}/`) ? await this.#trackedPaths() : undefined);
+      const isUnwanted = this.#seen > limits.files || excluded.includes(this.#prefix + path) ||
+        counted?.has(path) === false;
+      if (isUnwanted && !isHeld) return leftOut;
+      const last = known && isFolder(known[MODE]) ? known[HASH] : undefined;
+      const inner = await this.visit({ path: `${path}/`, rules, only: counted }, last, isSame).catch(unlessUnreadable);
+      return inner ? { hash: inner.same ?? UNREAD, bytes: inner.bytes, inner } : leftOut;
+    }
+    if (!isFile(mode) && !isLink(mode)) return leftOut;
+    const mayBeDropped = size > limits.ignoredFile && !(isHeld && size <= limits.file);
+    if (mayBeDropped && isIgnored(rules, path) && !(await this.#trackedPaths()).has(path)) return leftOut;
+    if (size <= limits.file) return { hash: isSame && known?.[HASH] || UNREAD, bytes: size };
+    this.gaps.push(path);
+    return leftOut;
+  }
 
-/** What the last scan knew of a folder. */
-interface Last {
-  tree?: string;
-  hasSameNames: boolean;
+  /** A saved file that no limit or ignore rule could leave out. Nearly every entry is one. */
+  #isPlainFile(entry: Entry): boolean {
+    const { file, ignoredFile } = this.terrain.limits;
+    return entry[HASH] !== LEFT_OUT && isFile(entry[MODE]) && entry[SIZE] <= Math.min(file, ignoredFile);
+  }
+
+  #isUnchanged(entry: Entry, stats: Stats): boolean {
+    return entry[STAMP] === stats.ctimeMs + stats.mtimeMs && entry[MODE] === stats.mode &&
+      (entry[SIZE] === stats.size || isFolder(stats.mode));
+  }
+
+  #stampOf({ ctimeMs, mtimeMs }: Stats): number {
+    const tickMs = ctimeMs % 10 === 0 ? 2000 : 20;
+    return ctimeMs > this.#startedAt - tickMs ? TOO_FRESH : ctimeMs + mtimeMs;
+  }
+
+  /** One folder of data then costs only its own coverage. */
+  #dropHeaviest(draft: Draft, weights: Map<string, number>): void {
+    const weightOf = (entry: Entry): number => weights.get(entry[NAME]) ?? entry[SIZE];
+    const droppable = draft.entries.filter((entry) => weightOf(entry) > 0 && !draft.held(entry[NAME]));
+    const dropped = new Set<Entry>();
+    for (const entry of droppable.sort((a, b) => weightOf(b) - weightOf(a))) {
+      if (draft.bytes <= this.terrain.limits.workspace) break;
+      draft.bytes -= weightOf(entry);
+      dropped.add(entry);
+      this.gaps.push(draft.path + entry[NAME]);
+    }
+    draft.entries = draft.entries.map((entry) => dropped.has(entry) ? entry.with(HASH, LEFT_OUT) as Entry : entry);
+  }
+
+  #trackedPaths(): Promise<Set<string>> {
+    return this.#tracked ??= trackedDespiteRules(this.terrain.root, this.terrain.env, this.vault);
+  }
+
+  /** Lets the terminal and other sessions have their turn. */
+  async #pause(): Promise<void> {
+    await new Promise(setImmediate);
+    this.signal?.throwIfAborted();
+    this.#sliceEnd = performance.now() + SLICE_MS;
+  }
 }
 
 function unlessUnreadable(error: unknown): undefined {

@@ -13,6 +13,12 @@ const WAIT_MS = 120_000;
  * entries, and is empty for what is left out.
  */
 export type Entry = [name: string, mode: number, size: number, stamp: number, hash: string];
+export const NAME = 0;
+export const MODE = 1;
+export const SIZE = 2;
+export const STAMP = 3;
+export const HASH = 4;
+export const LEFT_OUT = "";
 
 /** A turn that is still running, or that crashed: the whole tree before its first command, and each file it wrote. */
 export interface OpenRecord {
