@@ -24,8 +24,11 @@ const parser = once(() =>
       },
       // Loading an image would tell its host who reads the page, and whatever the address holds.
       image: ({ href, text }: Tokens.Image): string => link(href, escapeHtml(`[image: ${text || href}]`)),
-      code: ({ text, lang }: Tokens.Code): string =>
-        lang === "diff" ? renderDiff(text) : `<pre><code>${escapeHtml(text)}</code></pre>\n`,
+      code({ text, lang = "" }: Tokens.Code): string {
+        const language = /^[\w+#]+/.exec(lang)?.[0];
+        if (language === "diff") return renderDiff(text);
+        return `<pre><code${language ? ` class="language-${language}"` : ""}>${escapeHtml(text)}</code></pre>\n`;
+      },
     },
   })
 );

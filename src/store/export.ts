@@ -3,13 +3,12 @@ import { errorMessage, UsageError } from "../protocol/errors.ts";
 import { LOG_VERSION, type LoggedEvent } from "../protocol/event.ts";
 import { textOf } from "../protocol/message.ts";
 import type { SessionSummary } from "../protocol/store.ts";
-import { renderPrompt, renderRemark, renderThinking, renderToolCard } from "../render/cards.ts";
+import { renderRemark } from "../render/cards.ts";
 import { escapeHtml } from "../render/escape.ts";
 import { dateAndTime, dollars } from "../render/figures.ts";
-import { renderMarkdown } from "../render/markdown.ts";
+import { type Passage, renderPassage } from "../render/passages.ts";
 import { STYLE } from "../render/style.ts";
 import { isEvent } from "./parse-event.ts";
-import type { Passage } from "./transcript.ts";
 
 const FORMAT = "sharpclaw-session";
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
@@ -64,20 +63,7 @@ export function toMarkdown(session: SessionSummary, passages: readonly Passage[]
 
 /** One page that runs no script and loads nothing. */
 export function toHtml(session: SessionSummary, passages: readonly Passage[]): string {
-  const parts = passages.map((passage): string => {
-    switch (passage.kind) {
-      case "prompt":
-        return renderPrompt(passage.content);
-      case "text":
-        return renderMarkdown(passage.text);
-      case "thinking":
-        return renderThinking(passage.text);
-      case "remark":
-        return renderRemark(passage.text, passage.isProblem);
-      case "tool":
-        return renderToolCard(passage.call, passage.result);
-    }
-  });
+  const parts = passages.map(renderPassage);
   const title = escapeHtml(titleOf(session));
   return `<!doctype html>
 <html lang="en">
