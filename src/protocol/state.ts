@@ -116,6 +116,12 @@ export function advanceState(state: SessionState, event: LoggedEvent): void {
       delete state.questions[event.id];
       if (state.status === "awaiting_approval" && Object.keys(state.questions).length === 0) state.status = "running";
       break;
+    case "compaction":
+      // This stage cuts results before the model has read them.
+      for (const message of event.stage === "budget" ? event.rewrites.flatMap((rewrite) => rewrite.with) : []) {
+        if (message.role === "tool" && message.seen) delete state.seen[message.seen.path];
+      }
+      break;
     case "todos":
       state.todos = event.todos;
       break;

@@ -105,3 +105,19 @@ test("a long output keeps the failure in its middle, and its end", () => {
   expect(part).toMatch(/FAIL adds numbers[^]*went wrong$/);
   expect(part.length).toBeLessThan(6100);
 });
+
+test.if(Boolean(Bun.which("node")))(
+  "Node finds a syntax error in a module, and passes both kinds of file",
+  async () => {
+    const replies = [
+      write("old.js", "with (require('x')) {}"),
+      write("new.js", "export const = ;"),
+      done,
+      bash("echo 'export {}' > new.js"),
+    ];
+    const s = await openWithCommands({ files: { "package.json": {} }, replies });
+    await s.session.prompt("Go.");
+    expect(statuses(s)).toEqual(["failed", "passed"]);
+    expect(s.ofType("verification")[0].output).toStartWith("./new.js:1");
+  },
+);

@@ -3,16 +3,17 @@ import type { CommandResult } from "../../protocol/shell.ts";
 
 const MAX_LENGTH = 6000;
 const CONTEXT_LINES = 2;
-const TELLING = /error|fail|panic|exception|traceback|assert|\.\w+[:(]\d+/i;
+const TELLING = /error|fail|panic|exception|traceback|assert|\.\w{1,8}[:(]\d/i;
 /** Lines that change with every run or with the number of errors, and name none. */
-const NOISE = /^(found \d+ error|error: could not compile|\[\*\] \d+ fixable|\s*at |.*\bwarning\b)/i;
+const NOISE =
+  /^(found \d+ error|\s*\d+ error|build failed|error: could not compile|\[\*\] \d+ fixable|\s*at |.*\bwarning\b)/i;
 /** The check itself, or what it needs, is not there. No change to the code would mend that. */
 const MISSING = new RegExp(
   [
     "Read-only file system|command not found",
     "offline mode|--offline was specified|failed to download|rustup could not choose|toolchain .* is not installed",
     "GOPROXY=off|GOTOOLCHAIN=local",
-    "error (NU1301|NU1100|NETSDK1045)|No \\.NET SDKs were found",
+    "error (NU1301|NU110[0-2]|NETSDK1045|MSB1001)|No \\.NET SDKs were found",
     "JAVA_HOME|Could not install Gradle|Could not create (parent directory|local repository)|UnknownHostException",
   ].join("|"),
 );

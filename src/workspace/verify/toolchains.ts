@@ -5,6 +5,7 @@ import { ancestors, isInside } from "../../platform/paths.ts";
 
 /** More than fit on a command line. */
 const MAX_FILES = 500;
+const DOTNET_PROJECT = /\.(cs|fs|vb)proj$/;
 
 export interface Check {
   /** As people know it. */
@@ -31,6 +32,23 @@ const eachFile = (name: string, script: (files: string) => string): Pick<Check, 
   name,
   script: (files) => files.length > 0 ? script(quote(files.map((file) => `./${file}`))) : undefined,
 });
+
+/** Runs a command, then removes those of the paths, given as shell words, that it made. */
+const leavingNo = (paths: string, command: string): string =>
+  `made=(); for path in ${paths}; do [ -e "$path" ] || made+=("$path"); done; ` +
+  `${command}; code=$?; rm -rf -- "\${made[@]}"; exit $code`;
+
+/** Given a file's name, some versions of Node pass anything that looks like a module, so they get its text. */
+const NODE_SYNTAX = `
+command -v node >/dev/null || exit 127
+code=0
+for file; do
+  node --input-type=commonjs --check <"$file" 2>/dev/null && continue
+  said=$(node --input-type=module --check <"$file" 2>&1) && continue
+  echo "$file\${said#*\\[stdin\\]}" | grep -v '^ *at '
+  code=1
+done
+exit $code`;
 
 const PYTHON_SYNTAX = `
 import sys
@@ -69,9 +87,7 @@ const TOOLCHAINS: Toolchain[] = [
       // Node cannot parse JSX or Flow, which such projects keep in .js files.
       /"(p?react|react-native|solid-js|next|@babel\/|flow-bin)/.test(readText(join(folder, "package.json")) ?? "")
         ? undefined
-        : eachFile("node --check", (files) =>
-          `command -v node >/dev/null || exit 127; code=0; for file in ${files}; do ` +
-          `node --input-type=module --check <"$file" 2>/dev/null || node --check "$file" || code=1; done; exit $code`),
+        : eachFile("node --check", (files) => `set -- ${files}; ${NODE_SYNTAX}`),
   },
   {
     sources: /\.pyi?$/,
@@ -98,9 +114,8 @@ const TOOLCHAINS: Toolchain[] = [
       whole(
         "cargo check",
         (nearest(folder, root, "target") ? "" : 'export CARGO_TARGET_DIR="$scratch"; ') +
-          "lock=$(cargo locate-project --workspace --message-format plain 2>/dev/null); lock=${lock%.toml}.lock; " +
-          'had=$(ls "$lock" 2>/dev/null); cargo check --offline --quiet --all-targets --message-format short; ' +
-          'code=$?; [ -n "$had" ] || rm -f "$lock"; exit $code',
+          "lock=$(cargo locate-project --workspace --message-format plain 2>/dev/null); " +
+          leavingNo('"${lock%.toml}.lock"', "cargo check --offline --quiet --all-targets --message-format short"),
       ),
   },
   {
@@ -115,14 +130,23 @@ const TOOLCHAINS: Toolchain[] = [
   },
   {
     sources: /\.(cs|fs|vb|razor|(cs|fs|vb)proj)$/,
-    marker: /\.(cs|fs|vb)proj$/,
-    check: () => whole("dotnet build", "dotnet build --nologo --disable-build-servers -v quiet -clp:NoSummary"),
+    marker: DOTNET_PROJECT,
+    check: (folder) =>
+      whole(
+        "dotnet build",
+        '[ -d ~/.nuget/packages ] && export NUGET_PACKAGES="${NUGET_PACKAGES:-$HOME/.nuget/packages}"; ' +
+          'DOTNET_CLI_HOME="$scratch" DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=0 ' +
+          "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 " +
+          // With an empty folder as the only source, a restore uses the packages that are already on the machine.
+          `dotnet build ${quote([`./${listFolder(folder).find((name) => DOTNET_PROJECT.test(name))}`])} ` +
+          '--disable-build-servers -v quiet --source "$scratch" --artifacts-path "$scratch/out" -p:NuGetAudit=false',
+      ),
   },
   {
     sources: /(\.(java|kt|scala|groovy)|(^|\/)pom\.xml)$/,
     marker: /^pom\.xml$/,
     outermost: true,
-    check: () => whole("mvn test-compile", "mvn --offline --quiet --batch-mode test-compile"),
+    check: () => whole("mvn test-compile", leavingNo("target", "mvn --offline --quiet --batch-mode test-compile")),
   },
   {
     sources: /\.(java|kts?|scala|groovy|gradle)$/,
@@ -131,7 +155,10 @@ const TOOLCHAINS: Toolchain[] = [
     check: (folder) =>
       whole(
         "gradle testClasses",
-        `${kindOf(join(folder, "gradlew")) ? "sh ./gradlew" : "gradle"} --offline --quiet --no-daemon testClasses`,
+        leavingNo(
+          "build .gradle",
+          `${kindOf(join(folder, "gradlew")) ? "bash ./gradlew" : "gradle"} --offline --quiet --no-daemon testClasses`,
+        ),
       ),
   },
 ];
