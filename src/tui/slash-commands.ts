@@ -35,11 +35,7 @@ const OWN: Record<string, OwnCommand> = {
   mode: { summary: "choose what may happen without asking", usage: "[mode]", run: chooseMode },
   clear: { summary: "start a new session", run: (conversation) => conversation.open(nextOptions(conversation)) },
   resume: { summary: "go on with an earlier session", usage: "[session]", run: resume },
-  export: {
-    summary: "save this session as a file",
-    usage: "[flags]",
-    run: (conversation, args) => runAndShow(conversation, ["sessions", "export", conversation.client.info.id, ...args]),
-  },
+  export: { summary: "save this session as a .md, .html or .json file", usage: "[file]", run: exportSession },
   rewind: { summary: "go back to before a turn", usage: "[turn]", run: rewind },
   expand: { summary: "show all of something that was shortened", run: expand },
   copy: { summary: "copy the last answer, or code from it", run: copy },
@@ -155,6 +151,12 @@ async function pickSession(conversation: Conversation): Promise<string | undefin
   }));
   if (options.length === 0) return void conversation.show(notice("This project has no other session."));
   return (await pick(conversation, { title: "Resume a session", options, searchable: true }))?.id;
+}
+
+function exportSession(conversation: Conversation, args: string[]): Promise<void> {
+  const { id } = conversation.client.info;
+  const [first = `sharpclaw-${id.slice(0, 8)}.md`, ...others] = args;
+  return runAndShow(conversation, ["sessions", "export", id, ...first.startsWith("-") ? [] : ["-o"], first, ...others]);
 }
 
 async function rewind(conversation: Conversation, args: string[]): Promise<void> {

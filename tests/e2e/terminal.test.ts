@@ -84,6 +84,27 @@ test("typing that goes on as an approval appears never answers it, and the draft
   expect(terminal.cursor().line).toContain("draft");
 });
 
+test("a message that starts with a digit goes whole to the draft, and chooses nothing", async () => {
+  const { terminal } = await setUp({ replies: [bash("touch made")], args: [...MANUAL, "Make a file"] });
+  await terminal.shows("Allow this Bash call?");
+  await Bun.sleep(450);
+  terminal.press("3 more things");
+  await terminal.shows("❯ 3 more things");
+  await terminal.shows("❯ 1. Yes, once");
+});
+
+test("each way to a new line leaves the draft unsent", async () => {
+  const { model, terminal } = await setUp();
+  await terminal.ready();
+  for (const [at, keys] of ["\x1b[13;2u", "\x1b\r", ctrl("j"), "\\\r"].entries()) {
+    terminal.press(`line${at}${keys}`);
+    await until(() => terminal.text().includes(`line${at}`) && terminal.cursor().line === "");
+  }
+  await terminal.send("last");
+  await terminal.shows("DONE");
+  expect(lastSaid(model)).toContain(encoded("line0\nline1\nline2\nline3\nlast"));
+});
+
 test("Enter held down does not answer an approval", async () => {
   const { place, terminal } = await setUp({ replies: [bash("touch made")], args: [...MANUAL, "Make a file"] });
   await terminal.shows("sharpclaw");
@@ -159,12 +180,15 @@ test("Ctrl+C stops a turn and gives unsent words back, and a second one exits", 
 test("a long answer through resizes is printed once, and nothing is cleared", async () => {
   const lines = Array.from({ length: 2000 }, (_, at) => `line ${at}`);
   const { terminal } = await setUp({ replies: [{ text: lines.join("\n"), chunk: 150, delayMs: 2 }], args: ["Count"] });
-  for (const [at, columns] of [[100, 60], [600, 120], [1200, 45]]) {
+  for (const [at, columns] of [[100, 70], [600, 120], [1200, 66]]) {
     await until(() => terminal.seen.bytes.includes(`line ${at}`));
     terminal.resize(columns, 24);
   }
   await terminal.shows("line 1999");
   await terminal.idle();
+  terminal.resize(40, 12);
+  terminal.press("draft");
+  await terminal.shows(/line 1999\s+❯ draft\n.*workspaceWrite.*$/);
   expect(terminal.text().match(/^line \d+$/gm)).toEqual(lines);
   expect(["[2J", "[3J", "[?1049h"].filter((code) => terminal.seen.bytes.includes(`\x1b${code}`))).toEqual([]);
   expect(terminal.seen.bytes.length).toBeLessThan(5 * lines.join("\n").length);
@@ -364,6 +388,9 @@ test("/rewind takes back a turn's files and words, and returns its prompt", asyn
   await terminal.idle();
   await terminal.send("/diff");
   await terminal.shows(/❯ \/diff\s+new.txt[^]*1 \+ written/);
+  await terminal.send("/export talk.md");
+  await until(() => place.exists("talk.md") && place.read("talk.md").includes("Write it down"));
+  await terminal.idle();
   await terminal.send("/rewind");
   await terminal.shows("Go back to before");
   terminal.press(KEY.enter);
@@ -439,4 +466,22 @@ test("a first run with no Ollama takes a key, and never shows it", async () => {
   await terminal.shows("DONE");
   expect(JSON.stringify(model.requests[0].headers)).toContain("secret-key");
   expect(terminal.seen.bytes).not.toContain("secret");
+});
+
+test("a second terminal attaches to a daemon's session, and answers the question that waits there", async () => {
+  const place = makePlace();
+  const model = await serveModel([bash("touch made")]);
+  const socket = ["--socket", place.at("~/daemon.sock")];
+  place.start(["daemon", ...socket], { env: model.env });
+  await until(() => place.exists("~/daemon.sock"));
+  const first = openTerminal(place, { args: ["attach", ...socket, ...MANUAL] });
+  await first.ready();
+  await first.send("Make a file");
+  await first.shows("Allow this Bash call?");
+  const second = openTerminal(place, { args: ["attach", ...socket] });
+  await second.shows("❯ Make a file");
+  await second.answer("Yes, once");
+  await first.shows("DONE");
+  await first.hides("Allow this Bash call?");
+  expect(place.exists("made")).toBe(true);
 });

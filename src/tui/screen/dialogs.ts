@@ -73,7 +73,9 @@ export class MenuDialog implements Dialog {
     const room = Math.max(1, Math.min(MOST_SHOWN, height - top.length - 1));
     const first = Math.max(0, Math.min(this.#position - Math.floor(room / 2), this.#shown.length - room));
     const visible = this.#shown.slice(first, first + room);
-    const labels = visible.map((option) => label(option.label, Math.floor((width - 7) * (option.detail ? 0.6 : 1))));
+    const labels = visible.map((option) =>
+      label(option.label, Math.min(width - 7, option.detail ? Math.max(24, Math.floor(width * 0.55)) : width))
+    );
     const column = Math.max(0, ...labels.filter((_, at) => visible[at]?.detail).map((text) => Bun.stringWidth(text)));
     const options = visible.map((option, at) => {
       const isCurrent = first + at === this.#position;

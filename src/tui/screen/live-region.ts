@@ -42,9 +42,10 @@ export class LiveRegion {
   }
 
   #erase(width: number): string {
-    // A terminal that has become narrower has rewrapped the rows, which moved the cursor down.
+    // A terminal that has become narrower has rewrapped the rows, which moved the cursor down. Only some
+    // rewrap the cursor's own row, so that is not counted: a blank row left over is better than a finished row lost.
     const heights = this.#rows.slice(0, this.#cursor.row).map((row) => Math.ceil(Bun.stringWidth(row) / width) || 1);
-    this.#cursor.row = heights.reduce((sum, height) => sum + height, Math.floor(this.#cursor.column / width));
+    this.#cursor.row = heights.reduce((sum, height) => sum + height, 0);
     this.#rows = [];
     this.#width = width;
     return this.#moveTo(0) + ERASE_BELOW;

@@ -1,7 +1,7 @@
 import { parseKey } from "@earendil-works/pi-tui/dist/keys.js";
 import { errorMessage } from "../../protocol/errors.ts";
 import { type Driver, EXIT_HINT, EXIT_WINDOW_MS, type Field, GUARD_MS, type Menu, type Surface } from "../surface.ts";
-import { accent, dim, magenta } from "../views/style.ts";
+import { accent, dim, italic, magenta } from "../views/style.ts";
 import { type Dialog, FieldDialog, MenuDialog } from "./dialogs.ts";
 import { isText, keyReader, type Keystroke } from "./keys.ts";
 import { LiveRegion } from "./live-region.ts";
@@ -11,11 +11,15 @@ import { Tty } from "./tty.ts";
 const FRAME_MS = 1000 / 60;
 /** An unbidden menu stays hidden until the user has not typed for this long. */
 const TYPING_PAUSE_MS = 1000;
+const RESIZE_PAUSE_MS = 80;
 const PLACEHOLDER = "Ask anything · / commands · @ files · ! shell";
 
 interface OpenDialog {
   dialog: Dialog;
   unbidden: boolean;
+  /** Digits that it took, which may turn out to have been the start of a message. */
+  digits: string;
+  restart(): void;
   introduce?(): void;
   dismiss(): void;
   /** When it last appeared, or last ignored a key. Absent while it is hidden. */
@@ -25,7 +29,7 @@ interface OpenDialog {
 /** The interface on a capable terminal: scrollback above, and below it a live region with the editor or a dialog. */
 export class Screen implements Surface {
   readonly echoes = false;
-  readonly #tty = new Tty(keyReader((keystroke) => this.#onKeystroke(keystroke)), () => this.refresh());
+  readonly #tty = new Tty(keyReader((keystroke) => this.#onKeystroke(keystroke)), () => this.#onResize());
   readonly #region = new LiveRegion();
   readonly #host: BoxHost = { height: () => this.#tty.height, refresh: () => this.refresh() };
   readonly #draft = new TextBox(this.#host, (text) => this.#submit(text, "now"));
@@ -40,6 +44,7 @@ export class Screen implements Surface {
   #interruptedAt = -Infinity;
   #hint: { text: string; timer: Timer } | undefined;
   #pauseTimer: Timer | undefined;
+  #resizing: Timer | undefined;
   #isPrepared = false;
   #isClosed = false;
 
@@ -117,7 +122,14 @@ export class Screen implements Surface {
       resolve(value);
       this.refresh();
     };
-    const open: OpenDialog = { dialog: create(finish), unbidden, introduce, dismiss: () => finish() };
+    const open: OpenDialog = {
+      dialog: create(finish),
+      unbidden,
+      digits: "",
+      introduce,
+      dismiss: () => finish(),
+      restart: () => Object.assign(open, { dialog: create(finish), digits: "" }),
+    };
     // What the user asked for goes before what waits for them.
     if (unbidden) this.#dialogs.push(open);
     else this.#dialogs.unshift(open);
@@ -142,12 +154,13 @@ export class Screen implements Surface {
     else if (name === "ctrl+o") driver.expand();
     else if (open && name === "escape") open.dismiss();
     else if (open?.dialog.uses(keystroke)) this.#offer(open, keystroke);
-    else if ((!open || open.unbidden) && !this.#shortcut(name, driver)) this.#type(keystroke, driver);
+    else if ((!open || open.unbidden) && !this.#shortcut(name, driver)) this.#type(keystroke, driver, open);
     this.refresh();
   }
 
   #offer(open: OpenDialog, keystroke: Keystroke): void {
     const now = performance.now();
+    if (/^\d$/.test(keystroke.key ?? "")) open.digits += keystroke.key;
     if (open.unbidden && now - (open.guardedSince ?? now) < GUARD_MS) open.guardedSince = now;
     else open.dialog.take(keystroke);
   }
@@ -167,7 +180,11 @@ export class Screen implements Surface {
     return true;
   }
 
-  #type(keystroke: Keystroke, driver: Driver): void {
+  #type(keystroke: Keystroke, driver: Driver, open: OpenDialog | undefined): void {
+    if (open?.digits) {
+      this.#draft.insertTextAtCursor(open.digits);
+      open.restart();
+    }
     this.#prepare(driver);
     this.#typedAt = performance.now();
     this.#draft.take(keystroke);
@@ -234,6 +251,15 @@ export class Screen implements Surface {
     this.refresh();
   }
 
+  /** A frame drawn while the window is still being dragged would be for a width that has passed. */
+  #onResize(): void {
+    clearTimeout(this.#resizing);
+    this.#resizing = setTimeout(() => {
+      this.#resizing = undefined;
+      this.refresh();
+    }, RESIZE_PAUSE_MS);
+  }
+
   #leave(): void {
     if (!this.#tty.isTaken) return;
     this.#tty.write(this.#region.leave(this.#finished.splice(0), this.width));
@@ -241,9 +267,10 @@ export class Screen implements Surface {
   }
 
   #draw(): void {
-    const open = this.#tty.isTaken ? this.#dialogToShow() : undefined;
+    const canDraw = this.#tty.isTaken && !this.#resizing;
+    const open = canDraw ? this.#dialogToShow() : undefined;
     this.#isFrameDue = false;
-    if (!this.#tty.isTaken) return;
+    if (!canDraw) return;
     this.#drawnAt = performance.now();
     const { width, height } = this.#tty;
     const controls = open ? open.dialog.rows(width, height - 1) : this.#editorRows(width);
@@ -274,9 +301,11 @@ export class Screen implements Surface {
   #editorRows(width: number): string[] {
     const text = this.#draft.getText();
     const { rows, completions } = this.#draft.draw(width, text.startsWith("!") ? magenta("❯") : accent("❯"));
-    if (!text) rows[0] += dim(this.#driver?.busy ? "Enter steers this turn · Tab queues the next" : PLACEHOLDER);
+    if (!text) {
+      rows[0] += dim(italic(this.#driver?.busy ? "Enter steers this turn · Tab queues the next" : PLACEHOLDER));
+    }
     const status = `  ${this.#hint ? dim(this.#hint.text) : this.#driver?.status(width - 2) ?? ""}`;
-    // The rule stands below the caret: a full row above it would make a resize depend on how the terminal rewraps.
-    return [...rows, dim("─".repeat(width)), ...completions.length > 0 ? completions : [status]];
+    // There is no rule or frame, as terminals disagree on where a resize leaves the cursor among full-width rows.
+    return [...rows, ...completions.length > 0 ? completions : [status]];
   }
 }

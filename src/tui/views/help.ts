@@ -31,7 +31,7 @@ export function helpRows(commands: readonly SlashCommand[], width: number): stri
   const groups = Map.groupBy(commands.filter(({ kind }) => kind === "operation"), ({ name }) => name.split(" ")[0]);
   const operations = [...groups].map(([group, members]) =>
     members.length === 1
-      ? [`/${members[0]?.name}`, members[0]?.summary ?? ""]
+      ? [`/${members[0]?.name.replace(/ list$/, "")}`, members[0]?.summary ?? ""]
       : [`/${group}`, members.map(({ name }) => name.split(" ")[1]).join(", ")]
   );
   const skills = commands.filter(({ kind }) => kind === "skill").map(({ name, summary }) => [`/${name}`, summary]);

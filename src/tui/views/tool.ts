@@ -7,6 +7,8 @@ import { bold, dim, green, red } from "./style.ts";
 const DIFF_ROWS = 24;
 const OUTPUT_ROWS = 4;
 const INDENT = "  ";
+/** Tools whose result is meant for the model, or is shown in another way. */
+const SELF_EXPLAINING = new Set(["TodoWrite", "ExitPlanMode", "Skill", "ToolSearch"]);
 
 /** An entry as it is printed. If it was shortened, it can be expanded. */
 export interface Drawn {
@@ -52,10 +54,11 @@ export function drawTool(message: ToolMessage, width: number, whole: boolean, kn
     const target = top().endsWith(title) ? [] : outputRows(title, width, "all").rows.map(bold);
     return { rows: [top(), ...target, ...outputRows(result, width, "all").rows] };
   }
-  if (name === "Bash" || isError) {
+  if (name === "Bash" || name === "AskUserQuestion" || isError) {
     const { rows, shortened } = outputRows(shown, width, name === "Bash" ? "last" : "first");
     return { rows: [top(), ...rows], shortened: shortened || !top().endsWith(title) };
   }
+  if (SELF_EXPLAINING.has(name)) return { rows: [top()] };
   const lines = shown.trim().split("\n").length;
   const remark = lines > 1 ? plural(lines, "line") : label(shown, Math.floor(width / 2));
   return { rows: [top(dim(remark))], shortened: result.trim() !== remark };
