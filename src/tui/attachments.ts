@@ -2,10 +2,10 @@ import { homedir } from "node:os";
 import { kindOf } from "../platform/files.ts";
 import { isImagePath, readImage } from "../platform/images.ts";
 import { expandPath } from "../platform/paths.ts";
+import { wordsOf } from "../platform/words.ts";
 import { errorMessage } from "../protocol/errors.ts";
 import type { ImageBlock } from "../protocol/message.ts";
-import { type Entry, notice } from "./entry.ts";
-import { wordsOf } from "./words.ts";
+import { type Entry, notice } from "../render/entry.ts";
 
 /** In a longer text, such as a pasted log, a path is more likely to be mentioned than meant, so it needs an @. */
 const SHORT_PROMPT = 1000;

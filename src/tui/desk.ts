@@ -1,4 +1,4 @@
-import type { Entry } from "./entry.ts";
+import type { Entry } from "../render/entry.ts";
 import type { Dialogs } from "./surface.ts";
 
 /** The user, as anything that wants to show or ask something meets them. */

@@ -1,11 +1,11 @@
 import { errorMessage } from "../protocol/errors.ts";
 import type { NoModelError } from "../protocol/model.ts";
 import { ollamaStatus } from "../providers/first-run.ts";
+import { notice } from "../render/entry.ts";
 import { routingOf } from "../runtime/models.ts";
 import type { SessionOptions } from "../runtime/options.ts";
 import type { Site } from "../runtime/site.ts";
 import { type Desk, pick } from "./desk.ts";
-import { notice } from "./entry.ts";
 import type { Option } from "./surface.ts";
 
 type Change = Pick<SessionOptions, "model" | "env">;

@@ -4,13 +4,13 @@ import { runWords } from "../commands/parse.ts";
 import { pathKey } from "../platform/paths.ts";
 import type { CommandOutput, SessionClient } from "../protocol/client.ts";
 import { NoModelError } from "../protocol/model.ts";
+import { notice } from "../render/entry.ts";
 import { createRuntime } from "../runtime/create-runtime.ts";
 import type { FlagOptions, SessionOptions } from "../runtime/options.ts";
 import type { Session } from "../runtime/session.ts";
 import type { Site } from "../runtime/site.ts";
 import { awaitingTrust } from "../runtime/trust.ts";
 import type { Desk } from "./desk.ts";
-import { notice } from "./entry.ts";
 import { ask } from "./questions.ts";
 
 /** Opens sessions in this process. Before the first, it asks about trust, and helps a user who has no model. */

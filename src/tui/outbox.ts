@@ -1,9 +1,9 @@
 import type { SessionClient } from "../protocol/client.ts";
 import type { Halt } from "../protocol/event.ts";
 import type { Content } from "../protocol/message.ts";
+import type { Entry } from "../render/entry.ts";
+import type { View } from "../render/reduce.ts";
 import { attachedImages } from "./attachments.ts";
-import type { Entry } from "./entry.ts";
-import type { View } from "./reduce.ts";
 import type { Surface } from "./surface.ts";
 import type { Waiting } from "./views/activity.ts";
 

@@ -1,6 +1,6 @@
 import type { Answer, Choice, Question } from "../protocol/question.ts";
+import type { Entry } from "../render/entry.ts";
 import { type Desk, pick } from "./desk.ts";
-import type { Entry } from "./entry.ts";
 import type { Field, Option } from "./surface.ts";
 import { fold, linesOf, wrap } from "./views/layout.ts";
 import { bold, dim, yellow } from "./views/style.ts";

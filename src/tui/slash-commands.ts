@@ -1,21 +1,21 @@
 import { dirname } from "node:path";
 import { makePrivateFolder } from "../platform/files.ts";
 import { plural } from "../platform/text.ts";
+import { wordsOf } from "../platform/words.ts";
 import type { CommandOutput, SessionClient, SlashCommand } from "../protocol/client.ts";
 import { UsageError } from "../protocol/errors.ts";
 import { PERMISSION_MODES, toPermissionMode } from "../protocol/permission.ts";
 import type { SessionSummary } from "../protocol/store.ts";
+import { notice } from "../render/entry.ts";
+import { ago, shortCount } from "../render/measures.ts";
+import { MODE_SUMMARIES } from "../render/modes.ts";
 import type { FlagOptions } from "../runtime/options.ts";
 import { copyLocally } from "./clipboard.ts";
 import type { Conversation } from "./conversation.ts";
 import { pick } from "./desk.ts";
-import { notice } from "./entry.ts";
 import { openInEditor } from "./external-editor.ts";
 import { helpRows } from "./views/help.ts";
-import { ago, shortCount } from "./views/layout.ts";
 import { codeBlocks } from "./views/markdown.ts";
-import { MODES } from "./views/status.ts";
-import { wordsOf } from "./words.ts";
 
 /** A command of the interface itself: it picks, draws or leaves, which the command table cannot. */
 interface OwnCommand {
@@ -118,14 +118,14 @@ async function pickModel(conversation: Conversation): Promise<string | undefined
 
 async function chooseMode(conversation: Conversation, [named]: string[]): Promise<void> {
   const { client } = conversation;
-  const options = PERMISSION_MODES.map((label) => ({ label, detail: MODES[label].summary }));
+  const options = PERMISSION_MODES.map((label) => ({ label, detail: MODE_SUMMARIES[label] }));
   const initial = PERMISSION_MODES.indexOf(client.info.mode);
   const name = named ?? (await pick(conversation, { title: "Mode", options, initial }))?.label;
   if (!name) return;
   const mode = toPermissionMode(name);
   if (!mode) throw new UsageError(`There is no mode "${name}". Choose from ${PERMISSION_MODES.join(", ")}.`);
   await client.send({ type: "configure", mode });
-  conversation.show(notice(`The mode is now ${mode}: ${MODES[mode].summary}.`));
+  conversation.show(notice(`The mode is now ${mode}: ${MODE_SUMMARIES[mode]}.`));
 }
 
 /** The options for another session: the same place, model and mode, and none that names the first session. */

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { appendFileSync, statSync } from "node:fs";
+import { wordsOf } from "../../src/platform/words.ts";
 import { PromptHistory } from "../../src/tui/prompt-history.ts";
-import { wordsOf } from "../../src/tui/words.ts";
 import { makePlace } from "../support/place.ts";
 
 test("words keep quoted and escaped spaces, and expand nothing", () => {

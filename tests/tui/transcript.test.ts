@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { emptyView, reduce } from "../../src/tui/reduce.ts";
+import { emptyView, reduce } from "../../src/render/reduce.ts";
 import { activityRows } from "../../src/tui/views/activity.ts";
 import { drawDiff } from "../../src/tui/views/diff.ts";
 import { statusLine } from "../../src/tui/views/status.ts";

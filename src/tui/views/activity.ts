@@ -1,6 +1,7 @@
 import { tail } from "../../platform/text.ts";
-import type { RunningTool, View } from "../reduce.ts";
-import { duration, label, linesOf, wrap } from "./layout.ts";
+import { duration } from "../../render/measures.ts";
+import type { RunningTool, View } from "../../render/reduce.ts";
+import { label, linesOf, wrap } from "./layout.ts";
 import { accent, dim, italic } from "./style.ts";
 import { todoRows } from "./todos.ts";
 import { headline } from "./tool.ts";

@@ -1,29 +1,9 @@
-import * as grammars from "@speed-highlight/core/languages";
-import { type ShjLanguageData, type ShjToken, tokenizeWith } from "@speed-highlight/core/tokenize";
+import { type ShjToken, tokenizeWith } from "@speed-highlight/core/tokenize";
+import { grammarOf, LANGUAGES } from "../../render/grammars.ts";
 import { accent, blue, dim, green, magenta, type Paint, red, unpainted, yellow } from "./style.ts";
 
 /** Past this much text a line, or a comment or string that is still open, goes without colour. */
 const MAX_CONTEXT = 4000;
-
-const LANGUAGES = grammars as Record<string, ShjLanguageData>;
-
-/** Other names for a grammar, and languages that look enough like it. */
-const ALIASES: Record<string, string> = {
-  bash: "sh shell zsh console",
-  c: "h cc cpp c++ hpp",
-  docker: "dockerfile",
-  go: "golang",
-  java: "kotlin kt scala csharp cs swift dart",
-  js: "javascript jsx mjs cjs",
-  json: "jsonc json5",
-  make: "makefile",
-  md: "markdown",
-  pl: "perl",
-  py: "python",
-  rs: "rust",
-  ts: "typescript tsx",
-  yaml: "yml",
-};
 
 const PAINTS: Partial<Record<ShjToken, Paint>> = {
   kwd: magenta,
@@ -43,9 +23,7 @@ const PAINTS: Partial<Record<ShjToken, Paint>> = {
 
 /** Colours the lines of one piece of code, as they come. The text itself is never changed. */
 export function highlighter(language: string): Paint {
-  const given = language.toLowerCase();
-  const name = Object.keys(ALIASES).find((known) => ALIASES[known]?.split(" ").includes(given)) ?? given;
-  const grammar = LANGUAGES[name];
+  const grammar = grammarOf(language);
   if (!grammar) return unpainted;
   let open = "";
   return (line) => {

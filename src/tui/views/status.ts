@@ -1,21 +1,22 @@
 import type { SessionInfo } from "../../protocol/client.ts";
 import type { PermissionMode } from "../../protocol/permission.ts";
 import type { SandboxStatus } from "../../protocol/shell.ts";
-import type { View } from "../reduce.ts";
-import { label, shortCount } from "./layout.ts";
+import { shortCount } from "../../render/measures.ts";
+import type { View } from "../../render/reduce.ts";
+import { label } from "./layout.ts";
 import { accent, dim, magenta, type Paint, red, yellow } from "./style.ts";
 
 const FULL_ENOUGH_TO_WARN = 0.8;
 
-export const MODES: Record<PermissionMode, { summary: string; paint: Paint }> = {
-  readOnly: { summary: "read and run, change nothing", paint: accent },
-  plan: { summary: "change nothing until you approve a plan", paint: accent },
-  manual: { summary: "ask before each edit and command", paint: accent },
-  dontAsk: { summary: "deny whatever would ask", paint: accent },
-  acceptEdits: { summary: "edit freely, ask before commands", paint: magenta },
-  workspaceWrite: { summary: "edit and run freely inside the sandbox", paint: dim },
-  auto: { summary: "a classifier answers what would ask", paint: yellow },
-  dangerFullAccess: { summary: "no sandbox and no questions", paint: red },
+const MODE_PAINTS: Record<PermissionMode, Paint> = {
+  readOnly: accent,
+  plan: accent,
+  manual: accent,
+  dontAsk: accent,
+  acceptEdits: magenta,
+  workspaceWrite: dim,
+  auto: yellow,
+  dangerFullAccess: red,
 };
 
 /** Model, mode, sandbox, context and cost. In a narrow window the least important go first. */
@@ -25,7 +26,7 @@ export function statusLine(info: SessionInfo, view: View, sandbox: SandboxStatus
   const context = `${Math.min(100, Math.round(used * 100))}% of ${shortCount(info.window)}`;
   const parts = [
     { rank: 3, text: dim(label(info.model, Math.max(16, Math.floor(width / 2)))) },
-    { rank: 5, text: MODES[info.mode].paint(info.mode) },
+    { rank: 5, text: MODE_PAINTS[info.mode](info.mode) },
     isExposed ? { rank: 4, text: red("no sandbox") } : { rank: 0, text: dim(sandbox?.backend ?? "") },
     { rank: 2, text: used >= FULL_ENOUGH_TO_WARN ? yellow(context) : dim(context) },
     { rank: 1, text: view.costUsd > 0 ? dim(`$${view.costUsd.toFixed(view.costUsd < 0.1 ? 3 : 2)}`) : "" },
