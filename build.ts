@@ -1,23 +1,20 @@
-// Compiles src/main.ts into dist/sharpclaw.
+// bun build.ts                                     compiles dist/sharpclaw for this machine
+// bun build.ts --release [--url URL] [TARGET...]   fills dist/release/ with what is to be served at URL
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { compile } from "./packaging/compile.ts";
 
-// The published types of Bun lag behind these options, so they are declared apart from the call.
-const compile = {
-  outfile: "dist/sharpclaw",
-  trim: true,
-  jitPolicy: 8,
-  // By default a compiled program would load the .env and run the bunfig.toml of whichever project it starts in.
-  autoloadDotenv: false,
-  autoloadBunfig: false,
-  autoloadTsconfig: false,
-  autoloadPackageJson: false,
-};
-
-await Bun.build({
-  entrypoints: ["src/main.ts"],
-  format: "esm",
-  // Without splitting, code behind import() is still parsed at start.
-  splitting: true,
-  bytecode: true,
-  minify: true,
-  compile,
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { release: { type: "boolean" }, url: { type: "string" } },
 });
+const dist = join(import.meta.dir, "dist");
+
+if (values.release) {
+  const { buildRelease } = await import("./packaging/release.ts");
+  await buildRelease(join(dist, "release"), positionals, values.url);
+} else if (positionals.length > 0) {
+  throw new Error(`To build for ${positionals.join(" and ")}, add --release.`);
+} else {
+  await compile(join(dist, "sharpclaw"), { releaseUrl: values.url });
+}

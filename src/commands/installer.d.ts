@@ -1,0 +1,4 @@
+declare module "*/install.sh" {
+  const text: string;
+  export default text;
+}
