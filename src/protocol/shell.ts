@@ -45,7 +45,7 @@ export interface RunningCommand {
 
 export interface CommandExit {
   code: number;
-  /** The folder that the shell ended in, unless it left early. */
+  /** The folder that the shell moved to, if it did and then ran to its end. */
   cwd?: string;
   /** Something that it started is still running. */
   lingers: boolean;

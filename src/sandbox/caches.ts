@@ -29,6 +29,8 @@ const INSTALLED = ["ms-playwright", "puppeteer", "Cypress", "huggingface", "torc
 const POETRY_ENVIRONMENTS = "pypoetry/virtualenvs";
 const CARGO_FETCHES = /\bcargo\s+(\+\S+\s+)?(add|update|fetch|install|search|info|vendor|generate-lockfile|new|init)\b/;
 const GO_FETCHES = /\bgo\s+(get|install|mod\s+(download|tidy|vendor))\b/;
+/** A checkout writes the manifest a moment after the lock file. An edit comes later than that. */
+const CHECKOUT_MS = 50;
 
 const LEND = 'lend() { [ -e "$2" ] || { mkdir -p "${2%/*}" && ln -s "$1" "$2"; }; }';
 const LEND_INSTALLED = `${LEND}; for name in $NAMES; do lend "$FROM/$name" "$XDG_CACHE_HOME/$name"; done`;
@@ -68,7 +70,8 @@ export function packageCaches(folder: string, root: string, user: Environment): 
     const manifest = statOf(join(root, "Cargo.toml"));
     if (!manifest) return /\bcargo\s/.test(command);
     const lock = join(root, "Cargo.lock");
-    return CARGO_FETCHES.test(command) || manifest.mtimeMs > (statOf(lock)?.mtimeMs ?? 0) + 1000 || !hasAllCrates(lock);
+    return CARGO_FETCHES.test(command) || manifest.mtimeMs > (statOf(lock)?.mtimeMs ?? 0) + CHECKOUT_MS ||
+      !hasAllCrates(lock);
   }
 
   return (command) => {
@@ -91,10 +94,9 @@ export function packageCaches(folder: string, root: string, user: Environment): 
 }
 
 function holdsCrates(cargoHome: string, lock: string): boolean {
-  const sources = join(cargoHome, "registry/src");
-  const held = new Set(
-    entriesOf(sources).flatMap(({ name }) => entriesOf(join(sources, name))).map(({ name }) => name),
-  );
-  const wanted = lock.matchAll(/^name = "(.+)"\r?\nversion = "(.+)"\r?\nsource = "(?:registry|sparse)/gm);
-  return wanted.every(([, name, version]) => held.has(`${name}-${version}`));
+  const below = (folder: string): string[] =>
+    entriesOf(folder).flatMap(({ name }) => entriesOf(join(folder, name))).map(({ name }) => name);
+  const held = new Set(["registry/src", "git/checkouts"].flatMap((folder) => below(join(cargoHome, folder))));
+  const crates = lock.matchAll(/^name = "(.+)"\r?\nversion = "(.+)"\r?\nsource = "(?:git\+.*#(\w{7}))?/gm);
+  return crates.every(([, name, version, commit]) => held.has(commit ?? `${name}-${version}`));
 }

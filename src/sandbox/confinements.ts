@@ -44,7 +44,8 @@ export class Confinements {
     this.#current.delete(key);
     enclosure?.retire();
     for (const old of this.#all) if (!old.enclosure.isOpen) this.#all.delete(old);
-    const confinement = await (this.chosen ? reopen(this.chosen, site) : this.#choose(site));
+    const isContested = this.#all.values().some((old) => old.enclosure.isBusy);
+    const confinement = await (this.chosen ? reopen(this.chosen, site, isContested) : this.#choose(site));
     this.#current.set(key, { confinement, fingerprint });
     this.#all.add(confinement);
     return confinement;
@@ -58,7 +59,7 @@ export class Confinements {
       if (platform !== process.platform || name !== (this.only ?? name)) continue;
       try {
         const backend = await load();
-        const confinement = await backend.open(site);
+        const confinement = await backend.open(site, false);
         this.chosen = { name, backend };
         return confinement;
       } catch (error) {
@@ -70,9 +71,9 @@ export class Confinements {
   }
 }
 
-async function reopen({ name, backend }: Chosen, site: Site): Promise<Confinement> {
+async function reopen({ name, backend }: Chosen, site: Site, isContested: boolean): Promise<Confinement> {
   try {
-    return await backend.open(site);
+    return await backend.open(site, isContested);
   } catch (error) {
     throw new Error(`Not run: the sandbox (${name}) could not be started: ${errorMessage(error)}`);
   }

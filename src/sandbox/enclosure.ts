@@ -35,6 +35,11 @@ export class Enclosure {
     this.#child = Bun.spawn(argv, { cwd: "/", env: {}, stdio: ["pipe", "pipe", "pipe", ...extra], detached: true });
     if (!Array.isArray(program)) this.#send(program);
     this.#ended = this.#listen();
+    void this.#child.exited.then(() => this.close());
+  }
+
+  get isBusy(): boolean {
+    return this.#commands.size > 0;
   }
 
   /** Throws, with the reason, if the sandbox does not come up. */
@@ -63,7 +68,7 @@ export class Enclosure {
   /** Lets what is running go on, and closes after it. */
   retire(): void {
     this.#isRetired = true;
-    if (this.#commands.size === 0) void this.close();
+    if (!this.isBusy) void this.close();
   }
 
   async close(): Promise<void> {
@@ -91,6 +96,8 @@ export class Enclosure {
     this.#write((stdin) => stdin.end());
     this.isOpen = false;
     this.#ready.resolve(false);
+    // The keeper is ending what is left. Repairs must come after that.
+    await within(STOP_MS, this.#child.exited);
     for (const id of this.#commands.keys()) this.#abandon(id);
   }
 

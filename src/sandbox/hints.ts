@@ -2,9 +2,11 @@ const LEAVE = "If it must, run it with dangerouslyDisableSandbox, which asks the
 
 /** What a failed command's last words suggest about the sandbox. The first that fits is given. */
 const HINTS: [RegExp, string][] = [
+  [/cargo\/(registry|git)\/[^]*os error (13|30)/, "The user's crates are read-only. Run `cargo fetch` first."],
+  [/pkg\/mod\/.*(read-only|permission denied)/, "The user's Go modules are read-only. Run `go mod download` first."],
   [/[\s'"]\/tmp\/.*Permission denied|Permission denied.*[\s'"]\/tmp\//i, "Temporary files go in $TMPDIR."],
   [
-    /Read-only file system|EROFS|Permission denied(?! \(publickey)|EACCES|Operation not permitted/i,
+    /Read-only file system|EROFS|Permission denied(?! \(publickey)|EACCES|Operation not permitted|out of pty/i,
     `Commands write only in the workspace and $TMPDIR, and cannot read credentials or change settings and hooks. ${LEAVE}`,
   ],
   [

@@ -77,11 +77,12 @@ export class Sandbox {
     const { policy } = rights;
     if (!policy.enabled || request.leavesSandbox) return this.#startUnconfined(request, policy);
     const confined = await this.#confine(policy).catch((error) => {
-      if (!(error instanceof NoSandbox && request.wasJudged)) throw error;
+      if (!(error instanceof NoSandbox)) throw error;
+      if (!request.wasJudged) throw refusal(error.message);
     });
     if (!confined) return this.#startUnconfined(request, policy);
     const { enclosure, status, isWalled } = confined;
-    if (status.gap && !request.wasJudged) throw new Error(`Not run: ${status.gap}`);
+    if (status.gap && !request.wasJudged) throw refusal(status.gap);
     const env = await this.#environment(enclosure, request.command, policy);
     const hold = await this.repairs.hold(policy, isWalled);
     const mayReach = async (destination: Destination, signal: AbortSignal): Promise<boolean> => {
@@ -126,7 +127,7 @@ export class Sandbox {
     const plan = this.#planOf(policy);
     const { temp, options: { root, userHome } } = this;
     const cacheFolder = this.#cacheFolderOf(policy);
-    if (!kindOf(cacheFolder)) makePrivateFolder(cacheFolder);
+    if (policy.writable.length > 0 && !kindOf(cacheFolder)) makePrivateFolder(cacheFolder);
     const git = await this.repairs.gitPaths(policy.writable);
     const found = plan.findHidden();
     const { enclosure, caveat, gap = found.gap } = await this.#confinements.get(plan.key, {
@@ -177,4 +178,8 @@ export class Sandbox {
     await enclosure.started();
     return enclosure.run({ command, cwd, env: { ...policy.env, ...UNATTENDED } }, onOutput);
   }
+}
+
+function refusal(why: string): Error {
+  return new Error(`A command was not run. ${why} Only --permission-mode dangerFullAccess runs it unasked.`);
 }

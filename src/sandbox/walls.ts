@@ -28,7 +28,15 @@ const ACCESS: Record<keyof PathLists, (around: Access) => Access> = {
 
 /** Outermost first, and only those that make a difference. With no wall, a path can be read. */
 export function buildWalls(lists: PathLists): Wall[] {
-  const wanted = LISTS.flatMap((list) => lists[list].flatMap((path) => resolved(path).map((path) => ({ path, list }))));
+  /** A command could put a link where a path is granted, and so point the grant anywhere. */
+  const isRedirected = (path: string, real: string): boolean =>
+    real !== path && lists.writable.some((folder) => folder !== path && isInside(path, folder));
+  const wanted = LISTS.flatMap((list) =>
+    lists[list].flatMap((given) => {
+      const grants = list === "writable" || list === "visible";
+      return resolved(given).filter((path) => !(grants && isRedirected(given, path))).map((path) => ({ path, list }));
+    })
+  );
   const walls = new Map<string, Wall>();
   for (const { path, list } of wanted.sort((a, b) => a.path.length - b.path.length)) {
     const before = ancestors(path).map((folder) => walls.get(folder)).find(Boolean)?.access ?? "read";
@@ -41,8 +49,12 @@ export function buildWalls(lists: PathLists): Wall[] {
   return [...walls.values()];
 }
 
+export function wallAt(walls: readonly Wall[], path: string): Wall | undefined {
+  return walls.findLast((wall) => isInside(path, wall.path));
+}
+
 export function accessAt(walls: readonly Wall[], path: string): Access {
-  return walls.findLast((wall) => isInside(path, wall.path))?.access ?? "read";
+  return wallAt(walls, path)?.access ?? "read";
 }
 
 /** The writable folders that hold a protected path. Renaming one would carry that path away from its protection. */

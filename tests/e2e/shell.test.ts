@@ -1,7 +1,8 @@
 import { describe, expect, test } from "bun:test";
-import { makePlace, until } from "../support/place.ts";
+import { join } from "node:path";
+import { makePlace, onTestEnd, until } from "../support/place.ts";
 import { bash } from "../support/scripted-model.ts";
-import { onEachBackend, sleeper } from "../support/shell.ts";
+import { onEachBackend, sleeper, WORKS } from "../support/shell.ts";
 
 function declare(flags, backend) {
   function start(replies) {
@@ -29,3 +30,34 @@ function declare(flags, backend) {
 const STREAM = ["--output-format", "stream-json"];
 describe("with no sandbox", () => declare([...STREAM, "--permission-mode", "dangerFullAccess"], "none"));
 onEachBackend((backend) => declare([...STREAM, "--settings", JSON.stringify({ sandbox: { backend } })], backend));
+
+/** The binary tries its own server and one outside, on a kernel that refuses a call. */
+async function tryServers(backend, call, flag) {
+  const outer = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response("outer") });
+  onTestEnd(() => outer.stop(true));
+  const place = makePlace({
+    "try.js": `const inner = Bun.serve({ port: 0, fetch: () => new Response("inner") });
+      const get = (port) => fetch("http://127.0.0.1:" + port).then((it) => it.text(), () => "failed");
+      await Bun.write("result", await get(inner.port) + " " + await get(${outer.port}));
+      process.exit();`,
+    "~/replies.json": { replies: [bash(`${process.execPath} try.js`), { text: "Done." }] },
+  });
+  const under = [process.execPath, join(import.meta.dir, "../support/refuse-call.ts"), call, flag];
+  const flags = ["--model", `replay/${place.at("~/replies.json")}`, "--output-format", "json"];
+  const settings = JSON.stringify({ sandbox: { backend } });
+  const { stdout } = await place.cli(["-p", "Go.", ...flags, "--settings", settings], { under });
+  return { ...JSON.parse(stdout).sandbox, result: place.exists("result") && place.read("result") };
+}
+
+test.if(WORKS.landlock)("connections are judged where sockets cannot be borrowed, as in Docker", async () => {
+  expect(await tryServers("landlock", "pidfd_getfd", "0")).toMatchObject({ result: "inner failed" });
+});
+
+test.if(WORKS.bubblewrap && WORKS.landlock)(
+  "with no broker, bubblewrap shuts the network and Landlock is not used",
+  async () => {
+    const caveat = expect.stringContaining("only their own");
+    expect(await tryServers("bubblewrap", "seccomp", "8")).toMatchObject({ result: "inner failed", caveat });
+    expect(await tryServers("landlock", "seccomp", "8")).toMatchObject({ result: false, backend: "none" });
+  },
+);

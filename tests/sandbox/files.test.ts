@@ -82,6 +82,13 @@ onEachBackend((backend) => {
     expect(read(".git/hooks/pre-commit")).toBe("hook");
   });
 
+  test("a link cannot turn a grant towards another folder", async () => {
+    const { script, exists } = await open({ settings: { sandbox: { filesystem: { allowWrite: ["./out"] } } } });
+    await script("ln -s ~ out");
+    await script("touch out/planted");
+    expect(exists("~/planted")).toBe(false);
+  });
+
   test("package caches can be written, and the user's own only read", async () => {
     const files = {
       "~/.cache/ms-playwright/browser": "browser\n",

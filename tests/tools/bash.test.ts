@@ -23,6 +23,7 @@ const AWKWARD = [
   "trap 'echo bye' EXIT; echo hi",
   "set -euo pipefail; false | true || echo failed",
   "exec echo replaced",
+  'for signal in INT QUIT TERM HUP; do (sh -c "ulimit -c 0; kill -$signal \\$\\$"; echo $?) 2>/dev/null; done',
   "ls /dev/fd/ | wc -l",
   "  echo spaced  \n\n",
 ];

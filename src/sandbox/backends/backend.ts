@@ -1,7 +1,7 @@
 import type { SandboxStatus } from "../../protocol/shell.ts";
 import type { Enclosure } from "../enclosure.ts";
 import type { Gate } from "../network/gate.ts";
-import type { PathLists, Wall } from "../walls.ts";
+import type { PathLists } from "../walls.ts";
 
 export type BackendName = Exclude<SandboxStatus["backend"], "none">;
 
@@ -21,7 +21,6 @@ export interface Site {
 
 export interface Confinement {
   enclosure: Enclosure;
-  walls: Wall[];
   caveat?: string;
   gap?: string;
   /** Something that must stay the same, apart from the walled files themselves, for the sandbox to be used again. */
@@ -31,8 +30,8 @@ export interface Confinement {
 export interface Backend {
   /** Whether a path inside a writable folder can be made read-only. If not, it is put back after each command. */
   guardsInside: boolean;
-  /** Throws, with the reason, if no sandbox comes up. */
-  open(site: Site): Promise<Confinement>;
+  /** Throws if no sandbox comes up. `isContested` says that commands of an earlier sandbox are running, and may be moving folders. */
+  open(site: Site, isContested: boolean): Promise<Confinement>;
 }
 
 /** In the order in which they are tried. */

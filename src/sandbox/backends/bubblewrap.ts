@@ -1,35 +1,59 @@
 import { isInside } from "../../platform/paths.ts";
 import { launchFiltered, needsRootsRights } from "../linux/launch-filtered.ts";
-import { accessAt, buildWalls, foldersToPin, type Wall } from "../walls.ts";
+import { stampOf, statOf } from "../stamps.ts";
+import { accessAt, buildWalls, foldersToPin, type PathLists, type Wall, wallAt } from "../walls.ts";
 import type { Backend, Confinement, Site } from "./backend.ts";
 
 const NAMESPACES = ["pid", "net", "ipc", "uts", "cgroup-try"].map((name) => `--unshare-${name}`);
 const ROOTS_RIGHTS = ["CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER"].flatMap((right) => ["--cap-add", right]);
 const NO_BROKER = "This kernel cannot pass connections to sharpclaw, so commands reach only their own TCP servers.";
 
+const ATTEMPTS = 8;
+const RETRY_MS = 30;
+
 export const bubblewrap: Backend = {
   guardsInside: true,
-  async open({ lists, temp, argv, gate, safePath, needed }: Site): Promise<Confinement> {
-    const program = Bun.which("bwrap", { PATH: safePath });
-    if (!program) throw new Error("bwrap is not installed");
-    const open = buildWalls(lists);
-    const kept = needed.filter((path) => path.startsWith("/tmp/") && accessAt(open, path) !== "none");
-    const hidden = lists.writable.some((folder) => isInside("/tmp", folder)) ? lists.hidden : ["/tmp", ...lists.hidden];
-    const walls = buildWalls({ ...lists, hidden, visible: [...lists.visible, ...kept] });
-    const rights = needsRootsRights(lists.writable) ? ROOTS_RIGHTS : ["--unshare-user-try"];
-    const options = [...NAMESPACES, "--as-pid-1", "--cap-drop", "ALL", ...rights, ...mounts(walls, temp)];
-
-    const isPrivate = (path: string): boolean =>
-      [temp, "/dev/shm"].some((folder) => isInside(path, folder)) ||
-      (isInside(path, "/tmp") && walls.findLast((wall) => isInside(path, wall.path))?.path === "/tmp" &&
-        hidden !== lists.hidden);
-    const { enclosure, isBrokered } = await launchFiltered(
-      { argv: [program, ...options, "--", ...argv], hasOwnNetwork: true },
-      { gate, walls, isPrivate },
-    );
-    return { enclosure, walls, caveat: isBrokered ? undefined : NO_BROKER };
+  async open(site: Site, isContested: boolean): Promise<Confinement> {
+    // bwrap follows links. A running job that swaps one in meanwhile could have any folder mounted, or none guarded.
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      const walls = wallsOf(site);
+      const movable = [
+        ...walls.filter(({ around }) => around === "write").map(({ path }) => path),
+        ...foldersToPin(walls),
+      ];
+      const stamps = (): string => movable.map((path) => stampOf(statOf(path))).join();
+      const before = stamps();
+      const confinement = await start(site, walls);
+      if (!isContested || stamps() === before) return confinement;
+      await confinement.enclosure.close();
+      await Bun.sleep(RETRY_MS);
+    }
+    throw new Error("a background job keeps changing the folders that hold protected files");
   },
 };
+
+function replacesTmp({ writable }: PathLists): boolean {
+  return !writable.some((folder) => isInside("/tmp", folder));
+}
+
+function wallsOf({ lists, needed }: Site): Wall[] {
+  const open = buildWalls(lists);
+  if (!replacesTmp(lists)) return open;
+  const kept = needed.filter((path) => path.startsWith("/tmp/") && accessAt(open, path) !== "none");
+  return buildWalls({ ...lists, hidden: ["/tmp", ...lists.hidden], visible: [...lists.visible, ...kept] });
+}
+
+async function start({ lists, temp, argv, gate, safePath }: Site, walls: Wall[]): Promise<Confinement> {
+  const program = Bun.which("bwrap", { PATH: safePath });
+  if (!program) throw new Error("bwrap is not installed");
+  const rights = needsRootsRights(lists.writable) ? ROOTS_RIGHTS : ["--unshare-user-try"];
+  const options = [...NAMESPACES, "--as-pid-1", "--cap-drop", "ALL", ...rights, ...mounts(walls, temp)];
+  const privateFolders = [temp, ...replacesTmp(lists) ? ["/tmp"] : []];
+  const isPrivate = (path: string): boolean => privateFolders.includes(wallAt(walls, path)?.path ?? "");
+  const plan = { argv: [program, ...options, "--", ...argv], hasOwnNetwork: true };
+  const { enclosure, isBrokered } = await launchFiltered(plan, { gate, walls, isPrivate });
+  return { enclosure, caveat: isBrokered ? undefined : NO_BROKER };
+}
 
 function mounts(walls: Wall[], temp: string): string[] {
   const present = walls.filter(({ kind }) => kind);

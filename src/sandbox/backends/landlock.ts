@@ -3,7 +3,7 @@ import { ancestors, isInside } from "../../platform/paths.ts";
 import { launchFiltered, needsRootsRights } from "../linux/launch-filtered.ts";
 import { landlockVersion, SCOPED_VERSION } from "../linux/ruleset.ts";
 import { entriesOf, identityOf, whileUnchanged } from "../stamps.ts";
-import { buildWalls, type Wall } from "../walls.ts";
+import { accessAt, buildWalls, type Wall } from "../walls.ts";
 import type { Backend, Confinement, Site } from "./backend.ts";
 
 /** Before Linux 6.2, Landlock lets any file be truncated. */
@@ -35,7 +35,6 @@ export const landlock: Backend = {
     );
     return {
       enclosure,
-      walls,
       caveat: version < SCOPED_VERSION ? `${CAVEAT} Commands can signal your other processes.` : CAVEAT,
       gap: exposed && `Landlock cannot hide ${exposed.path}, which lies in a folder that commands may write.`,
       holds: () => readable().entries().every(([path, identity]) => read.get(path) === identity),
@@ -60,7 +59,7 @@ function readablePaths(walls: Wall[]): () => Map<string, string> {
   });
 
   function below(path: string): [string, string][] {
-    if (hidden.includes(path)) return [];
+    if (hidden.includes(path) || accessAt(walls, path) === "write") return [];
     if (!onTheWay.has(path)) return [identified(path)];
     const { granted, further } = listed(path);
     return [...granted, ...further.flatMap(below)];

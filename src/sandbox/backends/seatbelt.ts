@@ -39,7 +39,7 @@ export const seatbelt: Backend = {
     const { profile, parameters } = seatbeltProfile(walls, temp, listening.filter((port) => port !== gate.proxyPort));
     const enclosure = new Enclosure(["/usr/bin/sandbox-exec", "-p", profile, ...parameters, ...argv]);
     await enclosure.started();
-    return { enclosure, walls, caveat: CAVEAT };
+    return { enclosure, caveat: CAVEAT };
   },
 };
 

@@ -14,10 +14,17 @@ export function helperFiles(): string[] {
 }
 
 /**
- * The supervisor under its keeper. Should the supervisor be killed, the keeper starts a second one with no orders,
- * which ends what the first left running.
+ * The keeper lets go of the channel to sharpclaw. Should the supervisor be killed, it starts a second one with no
+ * orders, which ends what the first left running.
  */
+const KEEPER = [
+  "trap '' TERM INT HUP",
+  "exec 3<&0",
+  '"$@" $$ <&3 3<&- & exec </dev/null >/dev/null 3<&-',
+  'wait $! || "$@" $$',
+  "exit",
+].join("; ");
+
 export function supervisorCommand(bash: string, folder: string): string[] {
-  const keeper = '"$@" $$ || "$@" $$ </dev/null >/dev/null; exit';
-  return ["/bin/sh", "-c", keeper, "sh", ...helperCommand("supervise"), bash, folder];
+  return ["/bin/sh", "-c", KEEPER, "sh", ...helperCommand("supervise"), bash, folder];
 }

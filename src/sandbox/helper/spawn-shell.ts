@@ -8,10 +8,11 @@ export const MARK = "SHARPCLAW_COMMAND";
 const SCRIPT = [
   `IFS= read -rd '' __text`,
   "__folder_file=$1",
+  "__folder=$PWD",
   "shift",
   "exec </dev/null 2>&1",
   'eval "$__text"',
-  '{ __code=$?; set +ex; builtin pwd -P >|"$__folder_file"; } 2>/dev/null',
+  '{ __code=$?; set +eux; [[ $PWD == "$__folder" ]] || builtin pwd -P >|"$__folder_file"; } 2>/dev/null',
   "exit $__code",
 ].join("; ");
 
@@ -26,7 +27,7 @@ export interface Shell {
   release(): void;
 }
 
-/** Starts bash in a session of its own, and so with no terminal. It writes the folder that it ends in to a file. */
+/** Starts bash in a session of its own, and so with no terminal. If it ends in another folder, it writes that to a file. */
 export function spawnShell(bash: string, { command, cwd, env }: RunOrder, mark: string, folderFile: string): Shell {
   const pipe = makePipe?.();
   const release = (): void => pipe && closeSync(pipe[0]);

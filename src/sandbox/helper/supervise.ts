@@ -17,6 +17,7 @@ import { type Order, readFrames, report, type RunOrder } from "./wire.ts";
 const DRAIN_MS = 30;
 const WATCH_MS = 250;
 const CANNOT_RUN = 126;
+const SET_DUMPABLE = 4;
 
 interface Command {
   mark: string;
@@ -25,6 +26,8 @@ interface Command {
 }
 
 export async function supervise([bash = "", folder = "", keeperId]: string[]): Promise<void> {
+  // Commands must not be able to trace this process, and so report their own end while they go on.
+  if (process.platform === "linux") (await import("../linux/syscalls.ts")).syscall("prctl", SET_DUMPABLE, 0);
   const keeper = Number(keeperId);
   const commands = new Map<number, Command>();
   const owners = new Map<number, Command>();
@@ -50,8 +53,10 @@ export async function supervise([bash = "", folder = "", keeperId]: string[]): P
   }
 
   function lingers(command: Command): boolean {
-    if (hasNoOrphans() && !sendSignal(-command.shell.pid, 0)) return false;
-    return listProcesses().some((entry) => owns(command, entry));
+    if (sendSignal(-command.shell.pid, 0)) return true;
+    const stillHas = ([pid, owner]: [number, Command]): boolean => owner === command && sendSignal(pid, 0);
+    if (hasNoOrphans()) return false;
+    return owners.entries().some(stillHas) || listProcesses().some((entry) => owns(command, entry));
   }
 
   async function run(order: RunOrder): Promise<void> {
@@ -65,9 +70,14 @@ export async function supervise([bash = "", folder = "", keeperId]: string[]): P
     await command.stopped;
     await within(DRAIN_MS, drained);
     const cwd = readText(folderFile)?.slice(0, -1);
-    rmSync(folderFile, { force: true });
+    if (cwd !== undefined) rmSync(folderFile, { force: true });
 
     let isLeft = lingers(command);
+    // A program's helpers often end a moment after it.
+    for (let tries = 0; isLeft && tries < 3; tries++) {
+      await Bun.sleep(DRAIN_MS);
+      isLeft = lingers(command);
+    }
     if (!isLeft) await within(WATCH_MS, drained);
     report({ type: "exit", id, code, cwd, lingers: isLeft });
     for (; isLeft; isLeft = lingers(command)) await Bun.sleep(command.stopped ? DRAIN_MS : WATCH_MS);

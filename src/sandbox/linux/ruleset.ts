@@ -13,6 +13,7 @@ export const SCOPED_VERSION = 6;
 const SCOPE_SIGNAL = 2;
 const GET_VERSION = 1;
 const PATH_BENEATH = 1;
+const RESOLVE_NO_SYMLINKS = 4;
 
 const EXECUTE = 1;
 const WRITE_FILE = 2;
@@ -33,7 +34,8 @@ export function restrictFiles({ read, write }: Grants): void {
   const ruleset = syscall("landlock_create_ruleset", attributes, attributes.byteLength, 0);
 
   function grant(path: string, rights: number): void {
-    const fd = trySyscall("openat", AT_FDCWD, cString(path), O.PATH | O.CLOEXEC);
+    const how = struct(O.PATH | O.CLOEXEC, 0, RESOLVE_NO_SYMLINKS);
+    const fd = trySyscall("openat2", AT_FDCWD, cString(path), how, how.byteLength);
     if (fd < 0) return;
     const fitting = fstatSync(fd).isDirectory() ? rights : rights & FOR_FILES;
     // What cannot be granted stays closed.

@@ -9,25 +9,29 @@ import { statOf } from "../stamps.ts";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_EXCL, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 
-/** Acts on a path once sure that no link leads to its folder. On Linux the folder is held, so that stays true. */
-export function inPlace<Value>(path: string, act: (held: string) => Value): Value {
-  const folder = dirname(path);
+/** Acts in a folder once sure that no link leads there. On Linux the folder is held, so that stays true. */
+export function inFolder<Value>(folder: string, act: (held: string) => Value): Value {
   const fd = openSync(folder, O_RDONLY | O_DIRECTORY);
   try {
     const held = process.platform === "linux" ? `/proc/self/fd/${fd}` : folder;
     if (realpathSync(held) !== folder) throw new Error(`${folder} has become a link`);
-    return act(join(held, basename(path)));
+    return act(held);
   } finally {
     closeSync(fd);
   }
 }
 
-export function openInPlace(path: string): number {
-  return inPlace(path, (held) => openSync(held, O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
+export function inPlace<Value>(path: string, act: (held: string) => Value): Value {
+  return inFolder(dirname(path), (held) => act(join(held, basename(path))));
+}
+
+/** Follows no link, and does not wait on a pipe. */
+export function openPlain(path: string): number {
+  return openSync(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
 }
 
 export function readInPlace(path: string): Buffer {
-  const fd = openInPlace(path);
+  const fd = inPlace(path, openPlain);
   try {
     return readFileSync(fd);
   } finally {

@@ -1,11 +1,12 @@
 /** Keeps a repository's object files for the length of a session. They never change, so one copy of each is enough. */
 
 import { closeSync, fstatSync, openSync, readFileSync, readSync, rmSync, writeSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { makePrivateFolder } from "../../platform/files.ts";
+import { errorCode, errorMessage } from "../../protocol/errors.ts";
 import { shortId } from "../../protocol/message.ts";
 import { entriesOf, statOf, whileUnchanged } from "../stamps.ts";
-import { createInPlace, inPlace, openInPlace } from "./in-place.ts";
+import { createInPlace, inFolder, inPlace, openPlain } from "./in-place.ts";
 
 /** A bigger file is held open instead of copied, which keeps its content when it is deleted. */
 const COPY_BYTES = 4 * 1024 * 1024;
@@ -37,9 +38,9 @@ export class ObjectVault {
   update(): string[] {
     const lists = this.#list(this.objects).map(this.#list);
     if (lists.length === this.#lists.length && lists.every((list, index) => list === this.#lists[index])) return [];
-    this.#lists = lists;
     const present = new Set(lists.flat());
-    for (const path of present) if (!this.#kept.has(path)) this.#keep(path);
+    for (const list of lists) this.#keepAll(list.filter((path) => !this.#kept.has(path)));
+    this.#lists = lists;
     return [...this.#kept.keys()].filter((path) => !present.has(path));
   }
 
@@ -85,10 +86,20 @@ export class ObjectVault {
     this.#store = undefined;
   }
 
-  #keep(path: string): void {
+  /** The paths share a folder. */
+  #keepAll(paths: string[]): void {
+    if (!paths[0]) return;
+    try {
+      inFolder(dirname(paths[0]), (held) => paths.forEach((path) => this.#keep(path, `${held}/${basename(path)}`)));
+    } catch (error) {
+      if (errorCode(error) !== "ENOENT") throw new Error(`git's history could not be copied: ${errorMessage(error)}`);
+    }
+  }
+
+  #keep(path: string, held: string): void {
     let fd: number;
     try {
-      fd = openInPlace(path);
+      fd = openPlain(held);
     } catch {
       // Git has just packed it away, or it cannot be read.
       return;

@@ -16,6 +16,8 @@ import type { Watch } from "./watch.ts";
 /** sharpclaw saves approved rules here at any time. Trust in a project is tied to its content in any case. */
 const OWN_SETTINGS = /\/\.sharpclaw\/settings\.local\.json$/;
 
+const GIT_MS = 120_000;
+
 export interface RepairSite {
   userHome: string;
   /** The user's environment, with a PATH that commands cannot write to. */
@@ -46,7 +48,7 @@ export class Repairs {
 
   readonly #git: Git = (gitFolder, args, input) => {
     const variables = { GIT_DIR: gitFolder, GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
-    return tryGit(args, { cwd: "/", env: this.site.env(), variables, input });
+    return tryGit(args, { cwd: "/", env: this.site.env(), variables, input, signal: AbortSignal.timeout(GIT_MS) });
   };
 
   /** What git needs to be writable and read-only, beyond the policy's writable folders. */
@@ -114,7 +116,7 @@ export class Repairs {
 
   #watchesOf(folders: readonly string[]): Watches[] {
     const { site } = this;
-    return folders.map((path) => realPath(path)).filter((path) => statOf(path)?.isDirectory()).map((folder) => {
+    return folders.filter((path) => statOf(path)?.isDirectory() && realPath(path) === path).map((folder) => {
       const repository = repositoryOf(folder);
       const key = `${folder}\0${repository.own}`;
       const files = kept(this.#files, key, () => new ProtectedFiles({ ...site, folder, repository, git: this.#git }));
