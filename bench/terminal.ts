@@ -15,13 +15,14 @@ const server = Bun.serve({
   idleTimeout: 0,
   async fetch(request) {
     if (request.method !== "POST") return new Response("", { status: 404 });
-    const count = /lines (\d+)/.exec(JSON.stringify((await request.json()).messages.at(-1)))?.[1];
+    const [, count, mark = ""] = /lines (\d+)(#\d+)?/.exec(JSON.stringify((await request.json()).messages.at(-1))) ??
+      [];
     if (!count) return new Promise(() => {});
     const lines = Array.from({ length: Number(count) }, (_, at) => `Line ${at} has **bold** words and \`code\`.\n`);
     const events = [
       { type: "message_start", message: { usage: { input_tokens: 1 } } },
       { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
-      ...[...lines, "FINISHED"].map((text) => ({
+      ...[...lines, `FINISHED${mark}.`].map((text) => ({
         type: "content_block_delta",
         index: 0,
         delta: { type: "text_delta", text },
@@ -48,12 +49,18 @@ function start() {
     time(keys, wanted) {
       const from = performance.now();
       child.terminal.write(keys);
-      return new Promise((resolve) => watch = (text) => wanted.test(text) && resolve(performance.now() - from));
+      let output = "";
+      return new Promise((resolve) =>
+        watch = (text) => wanted.test(output = output.slice(-4000) + text) && resolve(performance.now() - from)
+      );
     },
+    /** By thread, as threads come and go. */
     cpuMs: () =>
-      readdirSync(`/proc/${child.pid}/task`)
-        .map((task) => Number(readFileSync(`/proc/${child.pid}/task/${task}/schedstat`, "utf8").split(" ")[0]) / 1e6)
-        .reduce((sum, ms) => sum + ms),
+      new Map(
+        readdirSync(`/proc/${child.pid}/task`).map((
+          thread,
+        ) => [thread, Number(readFileSync(`/proc/${child.pid}/task/${thread}/schedstat`, "utf8").split(" ")[0]) / 1e6]),
+      ),
     mib: () => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]) / 1024,
     stop: () => (child.kill(), child.exited),
   };
@@ -91,7 +98,7 @@ async function cpuShare() {
   await Bun.sleep(3000);
   const before = run.cpuMs();
   await Bun.sleep(IDLE_SECONDS * 1000);
-  return Math.max(0, run.cpuMs() - before) / IDLE_SECONDS;
+  return [...run.cpuMs()].reduce((sum, [thread, ms]) => sum + ms - (before.get(thread) ?? 0), 0) / IDLE_SECONDS;
 }
 
 report("echo at the start, ms", await echo());
@@ -110,7 +117,7 @@ await run.stop();
 const long = start();
 await long.time("", /% of/);
 for (let turn = 1; turn <= 1000; turn++) {
-  await long.time("lines 3\r", /FINISHED/);
+  await long.time(`lines 3#${turn}\r`, new RegExp(`FINISHED#${turn}\\.[^]*Ask anything`));
   if (turn === 100 || turn === 1000) report(`memory after ${turn} turns, MiB`, long.mib());
 }
 await long.stop();
