@@ -7,6 +7,10 @@ import { escapeHtml } from "./escape.ts";
 const MAX_LENGTH = 100_000;
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 
+/** Each mark of emphasis may search the rest of its paragraph for its end. Past this many characters, marks are text. */
+const EMPHASIS_BUDGET = 3_000_000;
+let emphasisLeft = 0;
+
 function link(href: string, label: string): string {
   return SAFE_LINK.test(href)
     ? `<a href="${escapeHtml(href)}" target="_blank" rel="noopener noreferrer">${label}</a>`
@@ -17,7 +21,12 @@ const parser = once(() =>
   new Marked({
     gfm: true,
     // Raw HTML is not recognised at all, so it is escaped like any other text.
-    tokenizer: { html: () => undefined, tag: () => undefined },
+    tokenizer: {
+      html: () => undefined,
+      tag: () => undefined,
+      // False hands the text to the usual rule.
+      emStrong: (rest: string) => /^[*_]/.test(rest) && (emphasisLeft -= rest.length) > 0 ? false : undefined,
+    },
     renderer: {
       link({ href, tokens }: Tokens.Link): string {
         return link(href, this.parser.parseInline(tokens));
@@ -35,6 +44,7 @@ const parser = once(() =>
 
 /** Markdown from anyone, as HTML that runs nothing and loads nothing. */
 export function renderMarkdown(text: string): string {
+  emphasisLeft = EMPHASIS_BUDGET;
   try {
     if (text.length <= MAX_LENGTH) return parser().parse(text, { async: false });
   } catch {

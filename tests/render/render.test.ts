@@ -100,3 +100,8 @@ test("a removed line that looks like a header is still a removed line", () => {
   );
   expect(kinds.map((tag) => /"(\w+)"/.exec(tag)?.[1])).toEqual(["meta", "meta", "hunk", "removed", undefined, "meta"]);
 });
+
+test("a flood of unclosed emphasis is given up on, and the next text is not", () => {
+  expect(renderMarkdown(`${"**a _".repeat(19_000)}\n\n*late*`)).toContain("*late*");
+  expect(renderMarkdown("*soon*")).toContain("<em>soon</em>");
+});
