@@ -8,7 +8,7 @@ import { escapeHtml } from "../render/escape.ts";
 import { dateAndTime, dollars } from "../render/figures.ts";
 import { type Passage, renderPassage } from "../render/passages.ts";
 import { STYLE } from "../render/style.ts";
-import { isEvent } from "./parse-event.ts";
+import { isEvent, parseEvent } from "./parse-event.ts";
 
 const FORMAT = "sharpclaw-session";
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
@@ -21,8 +21,10 @@ export function toJson(session: SessionSummary, events: readonly LoggedEvent[]):
 export function fromJson(text: string, source: string): LoggedEvent[] {
   let values: unknown;
   try {
-    const isLog = /^\s*\{"seq":/.test(text);
-    values = isLog ? text.trim().split(/\s*\n/).map((line) => JSON.parse(line)) : JSON.parse(text)?.events;
+    const isLog = parseEvent(text.split("\n", 1)[0] ?? "") !== undefined;
+    values = isLog
+      ? text.split("\n").filter((line) => line.trim()).map((line) => JSON.parse(line))
+      : JSON.parse(text)?.events;
   } catch (error) {
     throw new UsageError(`${source} is not a session in JSON: ${errorMessage(error)}`);
   }

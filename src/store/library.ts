@@ -111,9 +111,12 @@ export class Library {
     }
   }
 
+  /** A log that was killed before its first event counts as new. */
   async create(id: string): Promise<SessionLog> {
-    if (await this.has(id)) throw new UsageError(`Session ${id} exists already. To go on with it: --resume ${id}`);
-    return this.open(id);
+    const log = await this.open(id);
+    if (log.state.seq === 0) return log;
+    await log.close();
+    throw new UsageError(`Session ${id} exists already. To go on with it: --resume ${id}`);
   }
 
   endOpenTurn(log: SessionLog, message: string): void {

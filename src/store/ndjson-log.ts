@@ -49,7 +49,7 @@ function open(path: string): LogWriter {
 /** A loss of power can leave zeros in place of a line's end, and then the next record shares its line. */
 function eventsIn(line: string): LoggedEvent[] {
   const whole = parseEvent(line);
-  return whole ? [whole] : line.split(/\0+|(?=\{"seq":\d+,"type":)/).flatMap((part) => parseEvent(part) ?? []);
+  return whole ? [whole] : line.split(/[\0\ufeff]+|(?<=\})(?=\{"\w)/).flatMap((part) => parseEvent(part) ?? []);
 }
 
 function* linesFrom(fd: number, offset: number): Generator<string> {

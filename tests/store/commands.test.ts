@@ -88,6 +88,8 @@ test("a JSON export goes on in another home, without its model or checkpoints", 
   expect((await other.run("sessions import in.json")).data.forkedFrom).toBe(s.session.id);
   const { state } = await other.runtime.open({ resume: s.session.id });
   expect([state.messages, state.setup, state.changed]).toEqual([s.session.state.messages, undefined, []]);
+  const log = s.at(`~/.sharpclaw/sessions/${s.session.id}/events.ndjson`);
+  expect((await other.run("sessions import", log)).data.turns).toBe(1);
   for (const data of ["{", "null", '{"events":[{"type":"session"}]}']) {
     await expect(other.run("sessions import --data", data)).rejects.toThrow("--data");
   }

@@ -151,3 +151,12 @@ test("zeros over a line's end, CRLF, a byte-order mark and a torn tail cost no o
   expect([state.cwd, ...texts(state)]).toEqual(["/", "note 0", "note 2", "after"]);
   expect(log.warnings).toHaveLength(2);
 });
+
+test("a log that was cut off before its first event can be started again", async () => {
+  const library = libraryOf("fileSystem");
+  const { id, folder } = await fill(library, []);
+  writeFileSync(join(folder, "events.ndjson"), '{"ty');
+  const log = await library.create(id);
+  await log.close();
+  expect(log.state.seq).toBe(0);
+});

@@ -58,6 +58,7 @@ test("an open session can be forked, and the fork starts with no name and no cos
 test("a session id must be a new UUID", async () => {
   const { session, runtime } = await openScripted();
   await session.prompt("one");
+  await session.close();
   await expect(runtime.open({ sessionId: "../../elsewhere" })).rejects.toThrow("UUID");
   await expect(runtime.open({ sessionId: session.id })).rejects.toThrow("exists already");
   await expect(runtime.open({ resume: "../sessions" })).rejects.toThrow("No session");

@@ -121,3 +121,12 @@ test.if(Boolean(Bun.which("node")))(
     expect(s.ofType("verification")[0].output).toStartWith("./new.js:1");
   },
 );
+
+test("one new error among thousands of old ones is found", async () => {
+  const old = Array.from({ length: 1500 }, (_, n) => `BAD old_${n}\n`).join("");
+  const s = await openWithCommands({
+    place: project({ "src/a.ts": old }),
+    replies: [bash("sed -i.x 's/old_700$/fresh/' src/a.ts; rm src/a.ts.x")],
+  });
+  expect((await s.session.prompt("Go.")).halt.message).toMatch(/failed:\n[^\n]*BAD fresh\n\(/);
+});

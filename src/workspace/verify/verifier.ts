@@ -133,7 +133,7 @@ export class Verifier {
   }
 
   async #run(command: string, cwd: string, signal: AbortSignal): Promise<CommandResult> {
-    const result: CommandResult & { file?: string } = await this.options.run(command, {
+    const result = await this.options.run(command, {
       cwd,
       timeoutMs: this.options.timeoutMs,
       signal,
