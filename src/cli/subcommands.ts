@@ -50,6 +50,7 @@ async function runSubcommand(
     session: once(() => runtime.open({ continue: options.resume === undefined })),
     ask: (question) => confirm(question, stderr),
     progress: (text, fraction) => void (watched && stderr.write(CLEAR_LINE + progressLine(text, fraction))),
+    notify: say,
     signal: interrupt.signal,
   };
   onTermination((code) => {

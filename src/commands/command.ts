@@ -15,6 +15,8 @@ export interface CommandContext {
   ask: Ask;
   /** Says how long work is going. A front end shows the latest, with a bar if there is a fraction. */
   progress(text: string, fraction?: number): void;
+  /** Tells the user at once, and whole, what they need while the work goes on. Absent where nobody would see it. */
+  notify?(text: string): void;
   signal: AbortSignal;
 }
 
