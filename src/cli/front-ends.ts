@@ -25,6 +25,12 @@ const PORT: Flag = ["--port <port>", "the port; 0 takes a free one", wholeNumber
 /** The subcommands that keep running, each loaded only when it is named. */
 const FRONT_ENDS: FrontEnd[] = [
   {
+    name: "web",
+    summary: "open the graphical interface in a browser",
+    flags: [PORT, SOCKET, ["--no-open", "only print the page's address"]],
+    load: async () => (await import("./web.ts")).runWeb,
+  },
+  {
     name: "daemon",
     summary: "hold sessions for other programs, on a private socket",
     flags: [SOCKET, MAX_SESSIONS, ["--stop", "stop the running daemon"]],

@@ -2,8 +2,9 @@
 import { onTermination } from "../platform/signals.ts";
 import { UsageError } from "../protocol/errors.ts";
 import { createRuntime } from "../runtime/create-runtime.ts";
+import type { FlagOptions } from "../runtime/options.ts";
 import { homeOf } from "../runtime/site.ts";
-import { socketPath, startDaemon } from "../server/daemon.ts";
+import { type Daemon, socketPath, startDaemon } from "../server/daemon.ts";
 import { RpcClient } from "../server/rpc-client.ts";
 import { serve, type ServeOptions } from "../server/serve.ts";
 import type { Launch } from "./front-ends.ts";
@@ -17,6 +18,20 @@ export async function connectToDaemon(socket: string | undefined): Promise<RpcCl
   throw new UsageError(`No daemon listens on ${path}. Start one with: sharpclaw daemon`);
 }
 
+/** Starts a daemon in this process, which a signal stops. It has the web page, so that `web` can join any daemon. */
+export async function hostDaemon(path: string, defaults: FlagOptions, maxSessions?: number): Promise<Daemon> {
+  const runtime = createRuntime(defaults);
+  // Refuses bad settings now, and not with the first session.
+  runtime.locate();
+  const daemon = await startDaemon(runtime, {
+    path,
+    maxSessions,
+    pages: async (request) => (await import("../web/pages.ts")).servePage(request),
+  });
+  onTermination(daemon.stop);
+  return daemon;
+}
+
 export async function runDaemon(
   { flags, options, stdout }: Launch<{ socket?: string; maxSessions?: number; stop?: boolean }>,
 ): Promise<number> {
@@ -26,10 +41,8 @@ export async function runDaemon(
     await running.closed;
     return 0;
   }
-  const runtime = createRuntime(options);
-  const path = socketPath(runtime.locate().home, flags.socket);
-  const daemon = await startDaemon(runtime, { path, maxSessions: flags.maxSessions });
-  onTermination(daemon.stop);
+  const path = socketPath(homeOf(process.env), flags.socket);
+  const daemon = await hostDaemon(path, options, flags.maxSessions);
   stdout.write(`Listening on ${path}\n`);
   await daemon.stopped;
   return 0;

@@ -4,7 +4,9 @@ import { commandsFor } from "../commands/local-client.ts";
 import { runWords } from "../commands/parse.ts";
 import { VERSION } from "../platform/version.ts";
 import { parseInput } from "../protocol/parse-input.ts";
+import { namedSession } from "../runtime/read-session.ts";
 import type { Session } from "../runtime/session.ts";
+import { libraryOf } from "../runtime/storage.ts";
 import { inputFor } from "./caller.ts";
 import type { Held, Hub } from "./hub.ts";
 import { contentSchema, inputSchema, optionsSchema, sequenceSchema } from "./schemas.ts";
@@ -97,6 +99,17 @@ export const METHODS: Record<string, Method> = {
     { summary: "Cancel the session's work and close it. Its log stays", route: "DELETE /v1/sessions/:session" },
     { session },
     (hub, params) => hub.find(params.session).client.close(),
+  ),
+  "logs.read": method(
+    {
+      summary: "The log of a stored session, which stays closed or may run elsewhere",
+      route: "POST /v1/logs/:session",
+    },
+    { session, after: sequenceSchema, options },
+    async (hub, params) => {
+      const site = hub.locate({ ...params.options, resume: params.session });
+      return Array.fromAsync(libraryOf(site).read(await namedSession(site), params.after));
+    },
   ),
   "commands.run": method(
     { summary: "Run a command, as on the command line", route: "POST /v1/commands" },
