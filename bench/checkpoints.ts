@@ -54,14 +54,15 @@ try {
 
   // A new process has a cold compiler, and its turn scans twice: before its first command and at its end.
   const script = [{ calls: [{ name: "Bash", input: { command: "date +%N > stamp.txt" } }] }, { text: "Done." }];
-  const turnIn = async (where) => {
-    where.write("~/script.json", script);
-    const args = ["-p", "Go.", "--model", `replay/${where.at("~/script.json")}`];
-    const times = [];
-    while (times.length < 9) times.push(await time(async () => strictEqual((await where.cli(args)).code, 0)));
-    return Math.min(...times);
-  };
-  const perScan = (await turnIn(place) - await turnIn(makePlace())) / 2;
+  place.write("~/script.json", script);
+  const args = ["-p", "Go.", "--model", `replay/${place.at("~/script.json")}`, "--dangerously-skip-permissions"];
+  const turn = (enabled) =>
+    time(async () =>
+      strictEqual((await place.cli([...args, "--settings", JSON.stringify({ checkpoints: { enabled } })])).code, 0)
+    );
+  const [on, off] = [[], []];
+  while (on.length < 12) on.push(await turn(true)), off.push(await turn(false));
+  const perScan = (Math.min(...on) - Math.min(...off)) / 2;
   console.log(`later, through the binary: ${perScan.toFixed(0)} ms a scan; ${(perScan / gits).toFixed(1)} times`);
 } finally {
   await cleanUp();

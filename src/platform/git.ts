@@ -1,5 +1,10 @@
+import { delimiter, isAbsolute } from "node:path";
+import { isInside, projectRoot, realPath } from "./paths.ts";
+
 export interface GitOptions {
   cwd: string;
+  /** Another folder that sandboxed commands can write, besides the project of `cwd`. */
+  workspace?: string;
   /** The user's environment. Variables that would point git at another repository are left out. */
   env: Record<string, string | undefined>;
   /** Variables that hold as given, such as GIT_DIR. */
@@ -24,12 +29,13 @@ const NOT_INSTALLED = 127;
  * Commands that read or write working files (status, diff, checkout) also need `withoutFilters`.
  */
 export async function tryGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
-  const program = Bun.which("git", { PATH: options.env.PATH });
+  const PATH = pathOutside([projectRoot(options.cwd), options.workspace ?? options.cwd], options.env.PATH);
+  const program = Bun.which("git", { PATH });
   if (!program) return { code: NOT_INSTALLED, stdout: Buffer.alloc(0), stderr: "git is not installed." };
   const inherited = Object.fromEntries(Object.entries(options.env).filter(([name]) => !REDIRECTS.test(name)));
   const child = Bun.spawn([program, ...NO_PROGRAMS.flatMap((setting) => ["-c", setting]), ...args], {
     cwd: options.cwd,
-    env: { ...inherited, GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C", ...options.variables },
+    env: { ...inherited, PATH, GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C", ...options.variables },
     stdin: options.input?.length ? Buffer.from(options.input) : "ignore",
     stderr: "pipe",
     signal: options.signal,
@@ -61,4 +67,11 @@ export async function withoutFilters(options: GitOptions): Promise<GitOptions> {
   const settings = keys.flatMap((key, index) => [[`GIT_CONFIG_KEY_${index}`, key], [`GIT_CONFIG_VALUE_${index}`, ""]]);
   const variables = { ...options.variables, ...Object.fromEntries(settings), GIT_CONFIG_COUNT: String(keys.length) };
   return { ...options, variables };
+}
+
+/** With .venv/bin or node_modules/.bin on the PATH, a sandboxed command could put a `git` of its own there. */
+function pathOutside(workspaces: readonly string[], path: string = ""): string {
+  const isWritable = (entry: string): boolean =>
+    workspaces.some((folder) => folder !== "/" && (isInside(entry, folder) || isInside(realPath(entry), folder)));
+  return path.split(delimiter).filter((entry) => isAbsolute(entry) && !isWritable(entry)).join(delimiter) || "/usr/bin";
 }

@@ -1,13 +1,13 @@
 import type { Database } from "bun:sqlite";
 import { head } from "../platform/text.ts";
-import type { LoggedEvent } from "../protocol/event.ts";
+import type { LoggedEvent, Stamp, StepEvent } from "../protocol/event.ts";
 import { textOf } from "../protocol/message.ts";
 import { ROWS_PER_SESSION } from "./index-database.ts";
 import type { Library } from "./library.ts";
 import { withIndex } from "./session-list.ts";
 
 const TOOL_OUTPUT_LENGTH = 2000;
-const BATCH = 2000;
+const BATCH_LENGTH = 2_000_000;
 
 /** SQLite finds words by the gaps between them, which these scripts do not have. An invisible one makes each a word. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
@@ -25,10 +25,17 @@ export function withContents<Result>(library: Library, work: (database: Database
     ).all();
     const writes: (() => void)[] = [];
     const save = database.transaction(() => writes.splice(0).forEach((write) => write())).immediate;
+    let waiting = 0;
     for (const { key, id, seq, indexedSeq } of behind) {
       for await (const event of library.store.read(id, indexedSeq)) {
         const row = key * ROWS_PER_SESSION + event.seq % ROWS_PER_SESSION;
-        if (writes.push(() => addEvent(database, row, event)) >= BATCH) save();
+        const text = wordsOf(event);
+        if (text) writes.push(() => addWords(database, row, text));
+        if (event.type === "step") writes.push(() => addStep(database, row, event));
+        waiting += text?.length ?? 0;
+        if (waiting < BATCH_LENGTH) continue;
+        save();
+        waiting = 0;
       }
       writes.push(() => database.query("UPDATE sessions SET indexedSeq = ? WHERE key = ?").run(seq, key));
     }
@@ -38,10 +45,11 @@ export function withContents<Result>(library: Library, work: (database: Database
 }
 
 /** Adding an event twice does no harm, so two processes may catch up at once. */
-function addEvent(database: Database, row: number, event: LoggedEvent): void {
-  const text = wordsOf(event);
-  if (text) database.query("INSERT OR REPLACE INTO words (rowid, text) VALUES (?, ?)").run(row, withGaps(text));
-  if (event.type !== "step") return;
+function addWords(database: Database, row: number, text: string): void {
+  database.query("INSERT OR REPLACE INTO words (rowid, text) VALUES (?, ?)").run(row, withGaps(text));
+}
+
+function addStep(database: Database, row: number, event: StepEvent & Stamp): void {
   const { at, model, usage: { input, output, cacheRead, cacheWrite }, costUsd, ms, firstTokenMs } = event;
   const figures = [input, output, cacheRead, cacheWrite, costUsd, ms, firstTokenMs]
     .map((figure) => typeof figure === "number" ? figure : null);

@@ -35,7 +35,9 @@ const SHAPES: { [Type in DurableEvent["type"]]?: (event: Fields) => boolean } = 
   moved: ({ cwd }) => isText(cwd),
   turn_start: ({ turn, prompt }) => isCount(turn) && isText(prompt),
   message: ({ message }) => isMessage(message),
-  step: ({ usage, model }) => isObject(usage) && isText(model),
+  step: ({ usage, model, costUsd, ms }) =>
+    isObject(usage) && isText(model) &&
+    [costUsd, ms, ...Object.values(usage)].every((figure) => typeof (figure ?? 0) === "number"),
   todos: ({ todos }) => listOf(isObject)(todos),
   notice: ({ text }) => isText(text),
   compaction: ({ rewrites }) => areRewrites(rewrites),

@@ -58,7 +58,7 @@ export async function createWorktree({ root, folder, env, name = shortId() }: Wo
 export async function removeWorktreeIfUnchanged(worktree: Worktree, env: GitOptions["env"]): Promise<boolean> {
   const { path, branch, repository, base } = worktree;
   if (!base || !kindOf(path)) return false;
-  const inside = await withoutFilters({ cwd: path, env });
+  const inside = await withoutFilters({ cwd: path, workspace: repository, env });
   const [status, tips] = await Promise.all([
     tryGit(["status", "--porcelain", "-z", "-unormal", "--ignored=matching", "--ignore-submodules=dirty"], inside),
     tryGit(["rev-parse", "HEAD", `refs/heads/${branch}`], inside),
@@ -66,7 +66,7 @@ export async function removeWorktreeIfUnchanged(worktree: Worktree, env: GitOpti
   const isWork = (entry: string): boolean => entry !== "" && !(entry.startsWith("!! ") && entry.endsWith("/"));
   if (status.code !== 0 || status.stdout.toString().split("\0").some(isWork)) return false;
   if (tips.stdout.toString() !== `${base}\n${base}\n`) return false;
-  const options = { ...inside, cwd: repository };
+  const options = { ...inside, cwd: repository, workspace: path };
   return withLock(`${join(path, "..")}.lock`, async () => {
     if ((await tryGit(["worktree", "remove", path], options)).code !== 0) return false;
     await git(["update-ref", "-d", `refs/heads/${branch}`, base], options);

@@ -55,3 +55,11 @@ test("a bad name or a folder without a repository is a clear error", async () =>
   await expect(create(makePlace(), "../out")).rejects.toThrow("cannot name a worktree");
   await expect(create(makePlace({}, { git: false }))).rejects.toThrow("needs a git repository");
 });
+
+test("a git that lies in the workspace is never run", async () => {
+  const place = makePlace({ "a.txt": "a" });
+  place.write(".venv/bin/git", `#!/bin/sh\ntouch ${place.at("~/ran")}\n`, 0o755);
+  const env = { ...place.env, PATH: `.venv/bin:${place.at(".venv/bin")}:${place.env.PATH}` };
+  expect(await removeWorktreeIfUnchanged(await create({ ...place, env }), env)).toBe(true);
+  expect(place.exists("~/ran")).toBe(false);
+});
