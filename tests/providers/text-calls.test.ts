@@ -144,3 +144,8 @@ test("a call that Ollama swallowed is asked for in text, for that step only", as
   await ask();
   expect(requests.map(({ tools }) => tools.length)).toEqual([1, 0, 1]);
 });
+
+test("so is the second reply in a row that holds only thoughts", async () => {
+  const { ask } = await served("ollama", [{ thinking: "Hm." }, { thinking: "Hm." }, { text: CALL }]);
+  expect([callsOf(await ask()).length, callsOf(await ask()).length]).toEqual([0, 1]);
+});

@@ -15,6 +15,7 @@ const NO_TOOL_SUPPORT = /does not support tools|enable-auto-tool-choice|tools pa
 export function withTextCalls(model: Model, target: Target): Model {
   const asText = textRequests();
   let hasTools = target.tools !== false;
+  let wasEmpty = false;
   return {
     id: model.id,
     window: model.window,
@@ -30,9 +31,12 @@ export function withTextCalls(model: Model, target: Target): Model {
         hasTools = false;
         return ask(asText(request));
       }
-      // Ollama swallows a call that has a wrong name or broken JSON. In text, the model cannot write either.
-      const isSwallowed = target.endpoint.kind === "ollama" && reply.stop === "end" && reply.usage.output > 1 &&
-        reply.content.length === 0;
+      // Ollama swallows a call that has a wrong name or broken JSON. In text, the model cannot write either. A reply
+      // that holds only thoughts is first left to the loop's nudge, which keeps the server's cache.
+      const isEmpty = reply.stop === "end" && reply.usage.output > 1 &&
+        reply.content.length === thoughtsOf(reply).length;
+      const isSwallowed = target.endpoint.kind === "ollama" && isEmpty && (wasEmpty || reply.content.length === 0);
+      wasEmpty = isEmpty;
       return isSwallowed ? withSpendOf(reply, await ask(asText(request))) : reply;
     },
   };
