@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { type Places, settingsSources, type SourceOptions } from "../config/sources.ts";
-import { kindOf } from "../platform/files.ts";
+import { kindOf, reachable } from "../platform/files.ts";
 import { ancestors, isInside } from "../platform/paths.ts";
 import type { Plugin } from "./plugins/manifest.ts";
 
@@ -50,11 +50,7 @@ export function projectFolders(base: string): Location[] {
 }
 
 function exists({ path }: Location): boolean {
-  try {
-    return kindOf(path) === "folder";
-  } catch {
-    return false;
-  }
+  return reachable(() => kindOf(path)) === "folder";
 }
 
 /** Where one kind of extension may be, strongest first. `.agents/` is a convention for skills alone. */

@@ -1,6 +1,6 @@
-import { type Dirent, readdirSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "../platform/files.ts";
+import { reachable, readText } from "../platform/files.ts";
 import { isDotenv, secretName } from "./secret-files.ts";
 
 const MAX_FOLDERS = 200;
@@ -14,7 +14,7 @@ export function findDotenvFiles(starts: readonly string[], depth: number = MAX_D
   const files: string[] = [];
   const folders = new Map(starts.map((folder) => [folder, 0]));
   for (const [folder, level] of folders) {
-    for (const entry of entriesOf(folder)) {
+    for (const entry of reachable(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
       const { name } = entry;
       if (!entry.isDirectory()) {
         if (isDotenv(name) && secretName(name)) files.push(join(folder, name));
@@ -26,31 +26,15 @@ export function findDotenvFiles(starts: readonly string[], depth: number = MAX_D
   return files;
 }
 
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
-
 /** Text that changes whenever the file does. A file that cannot be read holds nothing that a command could show. */
 export function stampOf(file: string): string | undefined {
-  try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size <= MAX_BYTES ? `${stats.ino} ${stats.mtimeMs} ${stats.size}` : undefined;
-  } catch {
-    return undefined;
-  }
+  const stats = reachable(() => statSync(file, { throwIfNoEntry: false }));
+  return stats?.isFile() && stats.size <= MAX_BYTES ? `${stats.ino} ${stats.mtimeMs} ${stats.size}` : undefined;
 }
 
 /** A file's text, or none if it is missing or closed to this user, and so to commands too. */
 export function readIfAllowed(file: string): string {
-  try {
-    return readText(file) ?? "";
-  } catch {
-    return "";
-  }
+  return reachable(() => readText(file)) ?? "";
 }
 
 /** Every assignment, those that a later line overrides included, since `cat` shows them all. */

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import type { Config, Places } from "../config/load.ts";
 import { claudeHome } from "../config/sources.ts";
-import { kindOf, listFolder } from "../platform/files.ts";
+import { kindOf, listFolder, reachable } from "../platform/files.ts";
 import { once } from "../platform/once.ts";
 import { expandPath, isInside, realPath } from "../platform/paths.ts";
 import { oneLine } from "../platform/text.ts";
@@ -27,7 +27,7 @@ interface Zone {
 const AGENT_SETTINGS = [".claude", ".sharpclaw", ".mcp.json"];
 /** Places in a workspace whose contents something later runs, unasked and outside the sandbox. */
 const RUNS_LATER =
-  /(?:^|\/)(\.git|\.claude|\.sharpclaw|\.mcp\.json|\.husky|\.githooks|\.vscode(?=\/(?:tasks|settings)\.json))(?:\/|$)/i;
+  /(?:^|\/)(\.git(?!\/info\/exclude$)|\.claude|\.sharpclaw|\.mcp\.json|\.husky|\.githooks|\.vscode(?=\/(?:tasks|settings)\.json))(?:\/|$)/i;
 const HOME_STARTUP = [
   ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .gitconfig .config/git .config/fish",
   ".config/autostart .config/systemd .local/bin Library/LaunchAgents",
@@ -145,7 +145,7 @@ export class Territory implements Anchors {
   });
 
   /** What it takes to read or write a path, by where it really leads. */
-  need(type: "read" | "write", path: string): Need {
+  need(type: "read" | "write", path: string, { mindsSecrets = true }: { mindsSecrets?: boolean } = {}): Need {
     const real = realPath(path);
     const zone = this.#zoneOf(real);
     const subject = { type, path, real };
@@ -164,7 +164,7 @@ export class Territory implements Anchors {
     if (!inReach && this.ground.options.confined) return need("forbidden", "is outside the workspace");
     const potent = type === "write" && zone?.kind !== "write" ? this.#runsLater(real, zone) : undefined;
     if (potent) return need("sensitive", "decides what runs outside the sandbox", potent);
-    if (secret && kindOf(real) !== "folder") return need("sensitive", "may hold secrets", secret);
+    if (secret && mindsSecrets && kindOf(real) !== "folder") return need("sensitive", "may hold secrets", secret);
     if (!inReach) return need("beyond", "is outside the workspace");
     return type === "read" || zone.kind === "write" ? need("free", "is open") : need("edit", "would be changed");
   }
@@ -205,11 +205,7 @@ function addedFolder(path: string): string {
 }
 
 function exists(path: string): boolean {
-  try {
-    return kindOf(path) !== undefined;
-  } catch {
-    return false;
-  }
+  return reachable(() => kindOf(path)) !== undefined;
 }
 
 /** What signing a commit needs to read in the stores of ssh and gpg. */

@@ -44,3 +44,12 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
     throw error;
   }
 }
+
+/** What a look at the disk gives, or nothing for a path that the user may not look at or that the system refuses. */
+export function reachable<Result>(look: () => Result): Result | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,4 +1,4 @@
-import { kindOf } from "../../platform/files.ts";
+import { kindOf, reachable } from "../../platform/files.ts";
 import type { Extension, Turn } from "../../protocol/extension.ts";
 import { type Message, type NoteMessage, noteMessage } from "../../protocol/message.ts";
 import { describeEnvironment } from "../environment.ts";
@@ -7,7 +7,7 @@ import type { Prompts } from "../prompts.ts";
 import { loadMemory, type Memory, type MemoryFile, type MemorySource } from "./load.ts";
 import { NestedMemory } from "./nested.ts";
 import { loadNotes, MAX_NOTES_TOKENS } from "./notes.ts";
-import { reachable, startingCandidates } from "./places.ts";
+import { startingCandidates } from "./places.ts";
 import { MEMORY_SHARES, type Rendered, renderMemory, shortPath } from "./render.ts";
 
 const REPLACES = "Memory has changed. This replaces what was given before.";

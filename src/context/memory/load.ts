@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
-import { kindOf, readText } from "../../platform/files.ts";
+import { kindOf, reachable, readText } from "../../platform/files.ts";
 import { listField, parseFrontMatter } from "../../platform/front-matter.ts";
 import { expandPath, isInside, realPath } from "../../platform/paths.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import { parseMemory, spellingsOf } from "./markdown.ts";
-import { type Candidate, type MemoryLayer, type MemoryPlaces, reachable } from "./places.ts";
+import { type Candidate, type MemoryLayer, type MemoryPlaces } from "./places.ts";
 
 const MAX_BYTES = 4 * 2 ** 20;
 const MAX_HOPS = 4;

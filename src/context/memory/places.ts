@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { kindOf, listFolder } from "../../platform/files.ts";
+import { kindOf, listFolder, reachable } from "../../platform/files.ts";
 import { ancestors, isInside, realPath } from "../../platform/paths.ts";
 
 export type MemoryLayer = "managed" | "user" | "project" | "local" | "auto";
@@ -75,13 +75,4 @@ function markdownBelow(folder: string, visited: Set<string>, boundary?: string):
     if (/\.md$/i.test(name)) return reachable(() => kindOf(path)) === "file" ? [path] : [];
     return descend ? markdownBelow(path, visited, boundary) : [];
   });
-}
-
-/** Nothing, for a path that the user may not look at or that the system refuses. */
-export function reachable<Result>(look: () => Result): Result | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
 }

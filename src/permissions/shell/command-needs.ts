@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
+import { kindOf, reachable } from "../../platform/files.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { Access } from "../../protocol/tool.ts";
 import type { Level, Need } from "../need.ts";
@@ -74,9 +75,14 @@ function redirectNeeds(
     const what = `The command ${type}s a file that only the shell can name, ${oneLine(target.text)}`;
     return [{ subject: { type: "redirect", line }, level: !flaw && type === "read" ? "free" : level, what }];
   }
-  const need = territory.need(type, resolve(cwd, target.value));
+  const path = resolve(cwd, target.value);
+  // A file that is yet to be made holds no secret.
+  const need = territory.need(type, path, { mindsSecrets: reachable(() => kindOf(path)) !== undefined });
   if (type === "write" && DISK.test(target.value)) return [{ ...need, level: "catastrophic" }];
   if (flaw) return [need];
-  // The sandbox stops a write outside the workspace, or sends it to the private temporary folder.
-  return [type === "read" || need.level === "beyond" ? { ...need, level: "free" } : need];
+  if (type === "read") return [{ ...need, level: "free" }];
+  if (need.level !== "beyond") return [need];
+  // The sandbox stops a write outside the workspace, or sends it to the private temporary folder. But after a `cd` that
+  // fails, a relative name stays inside.
+  return [{ ...need, level: isAbsolute(target.value) ? "free" : level }];
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { kindOf } from "../../platform/files.ts";
+import { kindOf, reachable } from "../../platform/files.ts";
+import { valuesOf } from "./guesses.ts";
 import type { Hazard } from "./hazards.ts";
 import type { SimpleCommand } from "./line.ts";
 import { splitGit } from "./options.ts";
@@ -23,8 +24,8 @@ const LOSSES = new Map<string, Loss>(Object.entries({
   "restore": { what: UNSAVED },
   "checkout": { what: UNSAVED, by: /^(-[a-zA-Z]*f|--for\w*|--|\.|:\/.*|.*\*.*)$/, unless: /^--(ours|theirs)$/ },
   "checkout-index": { what: UNSAVED, by: FORCE },
-  "switch": { what: UNSAVED, by: /^(-f|--force|--di[\w-]*)$/ },
-  "rm": { what: UNSAVED, by: FORCE, unless: /^--cached$/ },
+  "read-tree": { what: UNSAVED, by: /^--reset$/ },
+  "switch": { what: UNSAVED, by: /^(-[qcC]*f[qcC]*|--force|--di[\w-]*)$/ },
   "stash": { what: UNSAVED, by: /^(drop|clear)$/, unless: /^(push|save|-m)$/ },
   "worktree": { what: UNSAVED, by: FORCE, unless: /^add$/ },
   "submodule": { what: UNSAVED, by: FORCE, unless: /^add$/ },
@@ -43,13 +44,17 @@ const LOSSES = new Map<string, Loss>(Object.entries({
 }));
 
 export function gitHazard({ words, cwd }: SimpleCommand): Hazard | undefined {
-  const [subcommand = "", ...args] = splitGit(words.slice(1)).rest.map(({ value }) => value);
+  const { options, rest: [first, ...rest] } = splitGit(words.slice(1));
+  const subcommand = first?.value ?? "";
+  const args = rest.flatMap((word) => word.dynamic ? [word.value, ...valuesOf(word)] : [word.value]);
+  const folders = options.filter((_, index) => options[index - 1]?.value === "-C").map(({ value }) => value);
   const loss = LOSSES.get(subcommand);
   const has = (pattern?: RegExp): boolean => args.some((arg) => pattern?.test(arg));
   if (!loss || has(loss.unless) || has(/^--help$/)) return undefined;
   if (subcommand === "restore" && has(/^(--staged|-S)$/) && !has(/^(--worktree|-\w*W)/)) return undefined;
   const namesFile = (arg: string): boolean =>
-    subcommand === "checkout" && !has(/^-[bB]$/) && arg.length < 256 && kindOf(resolve(cwd, arg)) !== undefined;
+    subcommand === "checkout" && !has(/^(-q?[bB]|--orphan)$/) && arg !== "" &&
+    reachable(() => kindOf(resolve(cwd, ...folders, arg))) !== undefined;
   const marker = loss.by ? args.find((arg) => loss.by?.test(arg) || namesFile(arg)) : subcommand;
   return marker === undefined ? undefined : { level: "destructive", what: loss.what, marker };
 }

@@ -7,6 +7,8 @@ export interface ShellWord {
   dynamic: boolean;
   /** The value holds wildcards or braces that the shell expands. */
   glob: boolean;
+  /** Of a dynamic word: what the rest of its line suggests that it will be. */
+  guesses?: string[];
 }
 
 /** One program with its arguments, wherever it stands in a line and however it is wrapped. */

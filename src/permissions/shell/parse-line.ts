@@ -1,5 +1,6 @@
 import { basename, resolve } from "node:path";
 import { type Assignment, type Command, forEachChild, parse, type SyntaxNode, type Word, type WordPart } from "unbash";
+import { combinations, printedBy, valuesOf } from "./guesses.ts";
 import { literalWord, type ShellLine, type ShellWord, type SimpleCommand, UNKNOWN_WORD } from "./line.ts";
 import { operands, splitGit } from "./options.ts";
 import { unwrap } from "./wrappers.ts";
@@ -16,15 +17,22 @@ export function parseLine(text: string, startFolder: string, userHome: string): 
   const line: ShellLine = { text: text.trim().replace(/[ \t]+/g, " "), commands: [], redirects: [], chains: [] };
   let cwd = startFolder;
   let depth = 0;
+  let printed: string[] = [];
+  /** By a variable's name, or by the text of a command's substitution. */
+  const guessed = new Map<string, string[]>();
 
   function visit(node: SyntaxNode): void {
     if (node.type === "Script") line.problem ??= node.errors?.[0]?.message;
+    if (node.type === "For") guessed.set(node.name.value, node.wordlist?.map(toWord).flatMap(valuesOf) ?? []);
     const outer = cwd;
     forEachChild(node, visit);
     if (node.type === "Command") addWritten(node);
     else if (node.type === "Redirect" && node.target) addRedirect(node.operator, toWord(node.target));
     else if (node.type === "For") add([literalWord(`${node.name.value}=…`)], "runs");
-    else if (node.type === "Pipeline") addChains(node.commands.filter((stage) => stage.type === "Command"));
+    else if (node.type === "CommandExpansion") guessed.set(node.text, printed);
+    else if (node.type === "Assignment") {
+      guessed.set(node.name, node.value.type === "ArrayValue" ? [] : valuesOf(toWord(node.value)));
+    } else if (node.type === "Pipeline") addChains(node.commands.filter((stage) => stage.type === "Command"));
     if (node.type === "Subshell" || node.type === "CommandExpansion") cwd = outer;
   }
 
@@ -51,7 +59,7 @@ export function parseLine(text: string, startFolder: string, userHome: string): 
 
   function follow(command: SimpleCommand, stdin?: ShellWord): void {
     const args = command.words.slice(1);
-    const { transparent, commands = [], script } = unwrap(command.program, args) ?? {};
+    const { transparent, commands = [], script } = unwrap(command.program, args, printed) ?? {};
     const innerRole = command.role === "implied" ? "implied" : "runs";
     line.commands.push(transparent && command.plain && innerRole === "runs" ? { ...command, role: "wraps" } : command);
     for (const { words, role = innerRole } of commands) add(words, role, stdin);
@@ -61,9 +69,10 @@ export function parseLine(text: string, startFolder: string, userHome: string): 
     if (code) visit(parse(code.value));
     cwd = outer;
     if (command.program === "cd" || command.program === "pushd") {
-      const [folder = literalWord(userHome)] = operands(args);
-      if (!folder.dynamic && args[0]?.value !== "-") cwd = resolve(cwd, folder.value);
+      const [folder, other] = valuesOf(operands(args)[0] ?? literalWord(userHome));
+      if (folder && !other && args[0]?.value !== "-") cwd = resolve(cwd, folder);
     }
+    printed = printedBy(command);
   }
 
   function addRedirect(operator: string, target: ShellWord): void {
@@ -79,17 +88,27 @@ export function parseLine(text: string, startFolder: string, userHome: string): 
   function toWord(node: Word | Assignment): ShellWord {
     if (node.type === "Assignment") return literalWord(node.text);
     const word = literalWord(node.value);
+    const unknown = new Set<WordPart>();
+    const parts = node.parts?.flatMap((part): readonly WordPart[] =>
+      part.type === "DoubleQuoted" || part.type === "LocaleString" ? part.parts : [part]
+    );
     const valueOf = (part: WordPart): string => {
-      if (part.type === "DoubleQuoted" || part.type === "LocaleString") return part.parts.map(valueOf).join("");
       if (part.type === "Literal" || part.type === "SingleQuoted" || part.type === "AnsiCQuoted") return part.value;
       if (/^\$\{?HOME\}?$/.test(part.text)) return userHome;
       if (/^\$(\{?PWD\}?|\(pwd\))$/.test(part.text)) return cwd;
       if (part.type === "Glob" || (part.type === "BraceExpansion" && !/[$`]/.test(part.text))) word.glob = true;
-      else word.dynamic = true;
+      else unknown.add(part);
       return part.text;
     };
-    const value = node.parts?.map(valueOf).join("") ?? node.value;
-    return { ...word, text: node.text, value: /^~(\/|$)/.test(node.text) ? userHome + value.slice(1) : value };
+    const atHome = (value: string): string => /^~(\/|$)/.test(node.text) ? userHome + value.slice(1) : value;
+    const value = atHome(parts?.map(valueOf).join("") ?? node.value);
+    if (!parts || unknown.size === 0) return { ...word, text: node.text, value };
+    const choices = parts.map((part) =>
+      unknown.has(part)
+        ? guessed.get(/^\$\{?(\w+)(:\?.*)?\}?$/.exec(part.text)?.[1] ?? part.text) ?? []
+        : [valueOf(part)]
+    );
+    return { ...word, text: node.text, value, dynamic: true, guesses: combinations(choices).map(atHome) };
   }
 
   line.chains.push(line.text);

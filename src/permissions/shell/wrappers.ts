@@ -1,3 +1,4 @@
+import { foundBy } from "./guesses.ts";
 import { literalWord, type ShellWord, type SimpleCommand, UNKNOWN_WORD } from "./line.ts";
 import { afterOptions } from "./options.ts";
 
@@ -10,7 +11,8 @@ export interface Inner {
   script?: ShellWord | "stdin";
 }
 
-type Unwrap = (args: ShellWord[]) => Inner | undefined;
+/** `piped` is a guess at the paths that come on its standard input. */
+type Unwrap = (args: ShellWord[], piped?: string[]) => Inner | undefined;
 
 /** A wrapper that takes options, then `skip` operands, then the command. */
 function prefix(transparent: boolean, valued?: RegExp, skip: number = 0): Unwrap {
@@ -57,26 +59,23 @@ const env: Unwrap = (args) => {
   return { script: { ...script, value: script.value.replace(/^(-\w*?S|--split-string=?)/, "") } };
 };
 
-const xargs: Unwrap = (args) => {
+const xargs: Unwrap = (args, piped) => {
   const words = afterOptions(args, /^(-[adEILnPs]|--(arg-file|delimiter|max-args|max-procs))$/);
   return {
     transparent: true,
-    commands: [{ words: [...words.length > 0 ? words : [literalWord("echo")], UNKNOWN_WORD] }],
+    commands: [{ words: [...words.length > 0 ? words : [literalWord("echo")], { ...UNKNOWN_WORD, guesses: piped }] }],
   };
 };
 
 const find: Unwrap = (args) => {
-  const firstTest = args.findIndex(({ value }) => /^[-(!]/.test(value));
-  const narrowed = args.some(({ value }) => /^-(i?(name|path|regex)|empty|[acm](time|min)|newer|size)$/.test(value));
-  const starts = firstTest > 0 ? args.slice(0, firstTest) : [literalWord(".")];
+  const { each, all = [each] } = foundBy(args);
   const commands = args.flatMap(({ value }, index) => {
-    if (value === "-delete") {
-      return [{ words: [...["rm", "-r"].map(literalWord), ...narrowed ? [UNKNOWN_WORD] : starts] }];
-    }
+    if (value === "-delete") return [{ words: [...["rm", "-r"].map(literalWord), ...all] }];
     if (!/^-(exec|ok)(dir)?$/.test(value)) return [];
     const end = args.findIndex((word, at) => at > index && (word.value === ";" || word.value === "+"));
-    const words = args.slice(index + 1, end < 0 ? undefined : end);
-    return [{ words: words.map((word) => ({ ...word, dynamic: word.dynamic || word.value === "{}" })) }];
+    return [{
+      words: args.slice(index + 1, end < 0 ? undefined : end).map((word) => word.value === "{}" ? each : word),
+    }];
   });
   return { commands };
 };
@@ -120,6 +119,6 @@ const WRAPPERS = new Map<string, Unwrap>(Object.entries(
   } satisfies Record<string, Unwrap>,
 ));
 
-export function unwrap(program: string, args: ShellWord[]): Inner | undefined {
-  return WRAPPERS.get(program)?.(args);
+export function unwrap(program: string, args: ShellWord[], piped: string[]): Inner | undefined {
+  return WRAPPERS.get(program)?.(args, piped);
 }
