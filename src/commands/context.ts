@@ -2,7 +2,7 @@ import { breakDown, type Part } from "../context/breakdown.ts";
 import { SUMMARY_TAG } from "../context/compaction/digest.ts";
 import { frontTokens } from "../context/compaction/measure.ts";
 import { compactNow } from "../context/compaction/pipeline.ts";
-import { sum } from "../context/fair-share.ts";
+import { sum } from "../platform/fair-share.ts";
 import { repairHistory } from "../loop/repair-history.ts";
 import { plural } from "../platform/text.ts";
 import type { CommandOutput } from "../protocol/client.ts";

@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { sum } from "../context/fair-share.ts";
+import { sum } from "../platform/fair-share.ts";
 import { type Inventory, takeInventory } from "../context/memory/inventory.ts";
 import { notesIndex } from "../context/memory/notes.ts";
 import { candidatesIn } from "../context/memory/places.ts";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { kindOf, readText } from "../platform/files.ts";
-import { isInside } from "../platform/paths.ts";
+import { kindOf, reachable, readText } from "../platform/files.ts";
+import { isInside, realPath } from "../platform/paths.ts";
 import { isObject } from "./jsonc.ts";
 
 const SCRIPT_NAME = /\.((ba|z|fi)?sh|[cm]?[jt]s|py|rb|pl|php|lua|ps1|go|jar|awk|jq)$/;
@@ -57,12 +57,14 @@ function wordsOf(text: string): string[] {
 }
 
 function filesNamed(word: string, folders: readonly string[], within: string): string[] {
-  return placesOf(word, folders).filter((file) => isInside(file, within) && kindOf(file) === "file");
+  return placesOf(word, folders).filter((file) =>
+    reachable(() => kindOf(file)) === "file" && (isInside(file, within) || isInside(realPath(file), within))
+  );
 }
 
-/** A variable in front, such as $CLAUDE_PROJECT_DIR, may stand for any of the folders. */
+/** A `~` or a variable in front, such as $CLAUDE_PROJECT_DIR, may stand for any of the folders. */
 function placesOf(word: string, folders: readonly string[]): string[] {
-  const name = word.replace(/^\$(\w+|\{[^}]*\})/, "");
+  const name = word.replace(/^(~|\$\w+|\$\{[^}]*\})/, "");
   if (Buffer.byteLength(name) > 255 || name.includes("\0")) return [];
   return [...new Set(folders.flatMap((folder) => [join(folder, name), resolve(folder, name)]))];
 }

@@ -11,7 +11,9 @@ import { validSettings } from "./validate.ts";
 export function readLayer(text: string, source: Source, trust: Trust, warnings: string[]): Settings {
   const settings = parseLayer(text, source, warnings);
   const ofProject = source.scope === "project" || source.scope === "local";
-  return ofProject ? trustedPart(settings, source.file, trust) : settings;
+  if (ofProject) return trustedPart(settings, source.file, trust);
+  trust.vouchFor({ file: source.file, what: "mcpServers", content: settings.mcpServers });
+  return settings;
 }
 
 function parseLayer(text: string, { file, foreign }: Source, warnings: string[]): Settings {

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { readText, writeAtomically } from "../platform/files.ts";
 import { pathKey } from "../platform/paths.ts";
@@ -9,6 +9,8 @@ import type { Places } from "./sources.ts";
 const TRUST_VERSION = 1;
 /** Rules, prompts and lists of paths name files without running them. */
 const RUNS_NOTHING = /^(permissions\.|sandbox\.|import|prompt)/;
+/** What these name runs in the sandbox, so changing it gains nothing. */
+const RUNS_INSIDE = /^(verify|commands|allowed-tools)$/;
 
 /** Something in a project's file that would run a program, widen rights or redirect a model. */
 export interface Claim {
@@ -25,15 +27,22 @@ export interface Claim {
 export class Trust {
   readonly #asked = new Map<Claim, boolean>();
   readonly #scripts = new WeakMap<Claim, string[]>();
+  readonly #startedAt = Date.now();
   #digests: Set<string> | undefined;
 
   constructor(private readonly places: Places, private readonly forThisRun: boolean = false) {}
 
   /** Whether a claim may take effect. If not, it joins those that wait. */
   covers(claim: Claim): boolean {
-    const covered = this.forThisRun || (this.#granted.size > 0 && this.#granted.has(this.#digest(claim)));
+    const covered = (this.forThisRun && !this.#hasChanged(claim)) ||
+      (this.#granted.size > 0 && this.#granted.has(this.#digest(claim)));
     this.#asked.set(claim, covered);
     return covered;
+  }
+
+  /** Takes note of something that the user has set up and that needs no trust, so that its scripts are kept too. */
+  vouchFor(claim: Claim): void {
+    this.#asked.set(claim, true);
   }
 
   /** The claims that were asked about and are not covered. */
@@ -47,14 +56,16 @@ export class Trust {
    * ordinary work changes it.
    */
   scripts(): string[] {
-    const claims = [...this.#asked].flatMap(([claim, covered]) => covered && claim.what !== "verify" ? [claim] : []);
+    const claims = [...this.#asked].flatMap(([claim, covered]) =>
+      covered && !RUNS_INSIDE.test(claim.what) ? [claim] : []
+    );
     return [...new Set(claims.flatMap((claim) => this.scriptsOf(claim)))].filter((script) => !isRecipe(script));
   }
 
   scriptsOf(claim: Claim): string[] {
     if (RUNS_NOTHING.test(claim.what)) return [];
-    const { root, cwd } = this.places;
-    const folders = [root, cwd, dirname(claim.file), claim.folder ?? root];
+    const { root, cwd, userHome } = this.places;
+    const folders = [root, cwd, dirname(claim.file), claim.folder ?? root, userHome];
     const scripts = this.#scripts.get(claim) ?? namedScripts(claim.content, [...new Set(folders)], root);
     this.#scripts.set(claim, scripts);
     return scripts;
@@ -87,6 +98,15 @@ export class Trust {
     if (this.#digests) return this.#digests;
     const { version, digests } = objectIn(this.#file) ?? {};
     return this.#digests = new Set(version === TRUST_VERSION && Array.isArray(digests) ? digests : []);
+  }
+
+  /** `--trust` is for what was there at the start, not for what the model has written since. */
+  #hasChanged(claim: Claim): boolean {
+    return [claim.file, ...this.scriptsOf(claim)].some((file) => {
+      const changedAt = Math.floor(statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0);
+      // A time yet to come is that of a file server's clock.
+      return changedAt > this.#startedAt && changedAt <= Date.now();
+    });
   }
 
   #digest(claim: Claim): string {

@@ -1,4 +1,5 @@
-import { listFolder } from "../platform/files.ts";
+import { readlinkSync } from "node:fs";
+import { listFolder, reachable } from "../platform/files.ts";
 import { gitState } from "./repository.ts";
 
 /** The files that tell a model how a project is built and tested. */
@@ -9,9 +10,12 @@ const BUILD_FILE = new RegExp(
 );
 const MAX_BUILD_FILES = 6;
 
-/** The date in UTC, as YYYY-MM-DD. Finding the local time zone would delay the start by a millisecond. */
+/** The local date, as YYYY-MM-DD. Loading time zones takes a millisecond and a megabyte, which UTC has no need of. */
 export function today(): string {
-  return new Date().toISOString().slice(0, 10);
+  const now = new Date();
+  const zone = process.env.TZ ?? reachable(() => readlinkSync("/etc/localtime")) ?? "";
+  const minutesBehind = /(^|\/)UTC$/.test(zone) ? 0 : now.getTimezoneOffset();
+  return new Date(now.getTime() - minutesBehind * 60_000).toISOString().slice(0, 10);
 }
 
 export function describeEnvironment(cwd: string, root: string): string {
@@ -21,7 +25,7 @@ export function describeEnvironment(cwd: string, root: string): string {
     `Folder: ${cwd}`,
     `Git: ${gitState(root)}${root === cwd ? "" : `, root ${root}`}`,
     ...buildFiles.length > 0 ? [`Build files: ${buildFiles.join(", ")}`] : [],
-    `${process.platform} ${process.arch}, ${today()} UTC`,
+    `${process.platform} ${process.arch}, ${today()}`,
     "</environment>",
   ].join("\n");
 }

@@ -6,7 +6,7 @@ import type { Access } from "../protocol/tool.ts";
 import { Approvals } from "./approvals.ts";
 import { needsOf, networkNeed } from "./call-needs.ts";
 import { type Finding, judge, restriction, type RuleSet } from "./judge.ts";
-import { DEFAULT_MODE, narrower } from "./modes.ts";
+import { changesNothing, DEFAULT_MODE, MODES, narrower } from "./modes.ts";
 import type { Need, Subject } from "./need.ts";
 import { canonicalTool, splitRules } from "./rules/grammar.ts";
 import { layerRules, readRules, type RuleBook, typedRules } from "./rules/rule-book.ts";
@@ -143,6 +143,17 @@ export class Policy {
     );
   }
 
+  /**
+   * Whether a skill that the model chose may bring its allow rules. A mode that asks for each command, or a script's
+   * list of allowed tools, must not be widened by the model, so there an allow rule has to name the skill.
+   */
+  letsSkillAllow(skill: string, args: string): boolean {
+    if (!changesNothing(this.mode) && MODES[this.mode].command === "allow") return true;
+    return this.#rules().allow.some((rule) =>
+      rule.matches({ type: "call" }, { name: "Skill", input: { skill, args } })
+    );
+  }
+
   /** Allow rules that would settle these findings, or nothing if no rule can. */
   remedy(findings: readonly Finding[], call: Call): string[] | undefined {
     const rules: Rule[] = [];
@@ -166,9 +177,13 @@ export class Policy {
   }
 
   #judge(needs: readonly Need[], call: Call): Finding[] {
+    const rules = this.#rules();
+    return needs.map((need) => judge(need, call, rules, this.mode));
+  }
+
+  #rules(): RuleSet {
     const passing = [...this.#rulesOfTurn(), ...this.approvals.list().map(({ entry }) => entry)];
-    const allow = [...this.#standing.allow, ...passing.map((entry) => this.#rule(entry))];
-    return needs.map((need) => judge(need, call, { ...this.#standing, allow }, this.mode));
+    return { ...this.#standing, allow: [...this.#standing.allow, ...passing.map((entry) => this.#rule(entry))] };
   }
 
   #rulesOfTurn(): RuleEntry[] {

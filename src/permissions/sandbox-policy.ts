@@ -18,7 +18,7 @@ export function toSandboxPolicy(policy: Policy, env: Record<string, string>): Sa
 
   const further = territory.listed((settings) => settings.sandbox?.filesystem?.allowWrite);
   const writable = changesNothing(mode) ? [] : [...new Set([...territory.workspace, ...further])];
-  const readOnly = [...territory.guarded(), ...territory.trustedScripts(), ...plain(patterns("write", false))]
+  const readOnly = [...territory.guarded(), ...territory.kept(), ...plain(patterns("write", false))]
     .filter((path) => writable.some((folder) => isInside(path, folder)) && !isInside(territory.root, path));
   const { hidden, visible } = territory.hidden();
   const frozen = plain(patterns("write", false));

@@ -43,6 +43,7 @@ export class Territory implements Anchors {
   readonly #added: readonly string[];
   /** Shared with subagents. */
   readonly opened: Zone[];
+  readonly #extensions: Set<string>;
 
   constructor(private readonly ground: Ground, private readonly parent?: Territory) {
     const { cwd, root, userHome, env, options } = ground;
@@ -52,6 +53,7 @@ export class Territory implements Anchors {
     this.userHome = userHome;
     this.env = env;
     this.opened = parent?.opened ?? [];
+    this.#extensions = parent ? parent.#extensions : new Set();
     this.#added = parent ? parent.#added : [
       ...(options.addDir ?? []).map((folder) => addedFolder(expandPath(folder, cwd, userHome))),
       ...this.listed((settings) => settings.permissions?.additionalDirectories),
@@ -129,11 +131,20 @@ export class Territory implements Anchors {
     ]),
   ]);
 
-  /** The project's scripts that trusted hooks and servers run outside the sandbox. */
-  trustedScripts(): string[] {
+  /** Keeps files or folders from changing unasked, because what they say needs no trust to run outside the sandbox. */
+  keep(paths: readonly string[]): void {
+    for (const path of paths) this.#extensions.add(path);
+  }
+
+  /** The scripts that hooks and servers run outside the sandbox, and what was named to `keep`. */
+  kept(): string[] {
     const { trust, places } = this.ground.config;
-    const inWorktree = (script: string): string => join(this.ground.root, below(places.root, script));
-    return trust.scripts().flatMap((script) => [realPath(script), realPath(inWorktree(script))]);
+    const inWorktree = (script: string): string =>
+      isInside(script, places.root) ? join(this.ground.root, below(places.root, script)) : script;
+    return [
+      ...trust.scripts().flatMap((script) => [realPath(script), realPath(inWorktree(script))]),
+      ...this.#extensions,
+    ];
   }
 
   readonly #hooksFolder = once(() => {
@@ -179,7 +190,7 @@ export class Territory implements Anchors {
 
   #runsLater(real: string, zone?: Zone): string | undefined {
     const named = RUNS_LATER.exec(zone ? below(zone.path, real) : real)?.[1];
-    const holder = [...this.guarded(), ...this.#hooksFolder(), ...this.trustedScripts()]
+    const holder = [...this.guarded(), ...this.#hooksFolder(), ...this.kept()]
       .find((path) => isInside(real, path) && !isInside(this.root, path));
     return named ?? (holder && basename(holder));
   }

@@ -12,6 +12,7 @@ import type { Guard } from "./guard.ts";
 import type { Hooks } from "./hooks.ts";
 import { memorySource, notesFolderOf, promptsOf } from "./memory.ts";
 import type { Scope } from "./scope.ts";
+import { libraryOf } from "./storage.ts";
 
 export interface Context {
   /** Fixed for a session: a resumed one keeps its own, unless the options give another. */
@@ -32,10 +33,6 @@ export function wireContext(scope: Scope, { guard, hooks }: { guard: Guard; hook
   const notesFolder = scope.subagent ? undefined : notesFolderOf(scope);
   if (notesFolder) guard.openFolder(notesFolder, "write");
 
-  // A fork's history points into the saved output of the session that it came from.
-  const origin = state.header?.forkedFrom;
-  if (origin) guard.openFolder(join(scope.folder, "..", origin, basename(scope.outputFolder)), "read");
-
   const compactor: Compactor = {
     gauge: new Gauge(window),
     prompts,
@@ -45,6 +42,9 @@ export function wireContext(scope: Scope, { guard, hooks }: { guard: Guard; hook
   scope.subscribe((event) => {
     if (isOwnStep(event)) compactor.gauge.count(promptTokens(event.usage));
   });
+
+  const compaction = compactionExtension(compactor);
+  const openOrigins = once(() => openOutputsOfOrigins(scope, guard));
 
   function system(): string {
     const { systemPrompt, appendSystemPrompt } = options;
@@ -61,9 +61,28 @@ export function wireContext(scope: Scope, { guard, hooks }: { guard: Guard; hook
       window,
       mask: (text) => guard.mask(text),
     }),
-    compaction: compactionExtension(compactor),
+    compaction: {
+      ...compaction,
+      beforeRun: async (prompt, turn) => (await openOrigins(), compaction.beforeRun?.(prompt, turn)),
+    },
     compactor,
   };
+}
+
+/** A fork's history points into the saved output of each session that it descends from. */
+async function openOutputsOfOrigins(scope: Scope, guard: Guard): Promise<void> {
+  // A Set's iteration reaches what is added on the way.
+  const origins = new Set([scope.state.header?.forkedFrom]);
+  for (const origin of origins) {
+    if (!origin) return;
+    const library = libraryOf(scope);
+    if (!await library.has(origin)) return;
+    guard.openFolder(join(library.folder(origin), basename(scope.outputFolder)), "read");
+    for await (const header of library.read(origin)) {
+      if (header.type === "session") origins.add(header.forkedFrom);
+      break;
+    }
+  }
 }
 
 /** Whether an event counts a request that held this session's history. */

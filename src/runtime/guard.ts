@@ -99,7 +99,7 @@ export function wireGuard(
   function sandboxPolicy(): SandboxPolicy {
     openOutputs();
     const fromHooks = hooks.commandEnv();
-    const key = [policy.mode, policy.territory.opened.length, scope.config.trust.scripts(), fromHooks];
+    const key = [policy.mode, policy.territory.opened.length, policy.territory.kept(), fromHooks];
     if (sandbox && Bun.deepEquals(key, sandbox.key)) return sandbox.policy;
     const variables = { ...NO_CALLS_HOME, ...scope.env, ...settings.env, ...fromHooks };
     const env = commandEnvironment(variables, shared.keys(), Boolean(scope.options.confined));

@@ -66,6 +66,9 @@ export function wireHooks(scope: Scope, uses: HookUses): Hooks {
     );
     if (fresh.length === 0) return;
     tables.push(...fresh);
+    for (const { scope: owner, file, table, plugin } of quietly ? [] : fresh) {
+      if (owner !== "project") config.trust.vouchFor({ file, what: "hooks", content: table, folder: plugin?.root });
+    }
     running ??= import("./running-hooks.ts").then(({ runHooks }) =>
       runHooks(scope, uses, main, (exported) => commandEnv = withBins(exported))
     );

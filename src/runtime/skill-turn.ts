@@ -103,14 +103,20 @@ export class SkillTurn {
     return invokeSkill(this.library.reread(skill), invocation, this.#host(skill, invocation));
   }
 
-  #host(skill: Skill, { by }: Invocation): SkillHost {
+  #host(skill: Skill, { by, args, context }: Invocation): SkillHost {
     const { guard, hooks, models, subagents } = this.uses;
     const { cwd, root, userHome, config, subagent } = this.scope;
     return {
       ...{ sessionId: hooks.main.id, cwd, root, userHome, trust: config.trust },
       commandsDisabled: config.settings.disableSkillShellExecution,
       call: (tool, input) => this.#call(tool, input, { command_name: skill.name, invoked_by: by }),
-      allowForTurn: (rules, source) => guard.allowForTurn(rules, source),
+      allowForTurn(rules, source): void {
+        const isUsersChoice = by === "user" || (by === "agent" && !subagent);
+        if (isUsersChoice || guard.policy.letsSkillAllow(skill.name, args)) return guard.allowForTurn(rules, source);
+        const text = `The model loaded ${source}, whose allowed-tools do not hold in ${guard.mode()} mode. ` +
+          `To let them, allow: Skill(${skill.name})`;
+        context.emit({ type: "notice", level: "warning", text });
+      },
       denyForTurn: (rules, source) => this.#denied.push(...rules.map((rule) => ({ rule, source }))),
       useModel: async (name) => void (this.model = await models.resolve(name)),
       addHooks: hooks.add,

@@ -11,7 +11,7 @@ import { errorMessage } from "../protocol/errors.ts";
 import type { Extension, Turn } from "../protocol/extension.ts";
 import { type Content, type Message, noteMessage, textOf, type UserMessage } from "../protocol/message.ts";
 import type { Tool } from "../protocol/tool.ts";
-import { agentOf, type Catalog, projectOf, skillLibrary } from "./catalog.ts";
+import { agentOf, type Catalog, exemptFromTrust, projectOf, skillLibrary } from "./catalog.ts";
 import type { Guard } from "./guard.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Models } from "./models.ts";
@@ -48,6 +48,7 @@ export function wireSkills(scope: Scope, uses: SkillUses): Skills {
   let inUse: Promise<SkillTurn> | undefined;
   let listingIsStale = false;
   for (const { root } of catalog.plugins) guard.openFolder(root, "read");
+  if (!scope.subagent) guard.policy.territory.keep(exemptFromTrust(scope, catalog));
 
   function skillTurn(): Promise<SkillTurn> {
     return inUse ??= import("./skill-turn.ts").then(({ SkillTurn }) => {

@@ -61,13 +61,16 @@ test("an oversized result keeps its start and end, and is whole in the file that
   expect(scene.stages()).toEqual(["budget"]);
 });
 
-test("a fork may read what its origin saved", async () => {
+test("a fork may read what its origin saved, and so may a fork of that", async () => {
   const scene = await open([emit("middle\n", 20_000)]);
   await scene.session.prompt("Go.");
   await scene.session.close();
   const read = call("Read", { file_path: pathIn(scene.last()), offset: 9000, limit: 1 });
   const model = strictModel({ window: 8192, step: (_request, number) => number === 0 ? read : undefined });
-  await (await scene.runtime.open({ provider: model, continue: true, forkSession: true })).prompt("Read on.");
+  const first = await scene.runtime.open({ resume: scene.session.id, forkSession: true });
+  await first.close();
+  const options = { provider: model, resume: first.id, forkSession: true, sessionPersistence: false };
+  await (await scene.runtime.open(options)).prompt("Read on.");
   expect(textOf(model.steps[1].messages.at(-1).content)).toMatch(/9000\s+middle/);
 });
 

@@ -4,7 +4,7 @@ import { localClient } from "../../src/commands/local-client.ts";
 import { submitClaims } from "../../src/runtime/catalog.ts";
 import { makePlace } from "../support/place.ts";
 import { bash, call, openScripted, scriptedModel } from "../support/scripted-model.ts";
-import { markdown, sent, warnings } from "./support.ts";
+import { hook, markdown, sent, warnings } from "./support.ts";
 
 const skill = (name, args?) => call("Skill", { skill: name, args });
 const many = (count) =>
@@ -163,6 +163,45 @@ test("allowed-tools and disallowed-tools hold for one turn", async () => {
   await session.prompt("Again.");
   expect([exists("one"), exists("two")]).toEqual([true, false]);
   expect(model.results().map((text) => text.includes("ruled out"))).toEqual([false, true, false, false]);
+});
+
+test("where each command would ask, the model gains a skill's rights only if a rule names the skill", async () => {
+  const files = { "~/.claude/skills/mark/SKILL.md": markdown("allowed-tools: Bash(touch *)") };
+  const options = { files, replies: [skill("mark"), bash("touch one")], permissionMode: "dontAsk" };
+  const unnamed = await run(options);
+  expect(unnamed.model.results()[0]).toContain("BODY");
+  expect(unnamed.exists("one")).toBe(false);
+  expect(warnings(unnamed)).toContain("allow: Skill(mark)");
+  expect((await run({ ...options, allowedTools: ["Skill(mark)"] })).exists("one")).toBe(true);
+});
+
+test("--trust does not cover a skill that the model writes", async () => {
+  const content = markdown("hooks:\n  Stop:\n    - hooks:\n        - command: touch hooked");
+  const write = call("Write", { file_path: ".agents/skills/new/SKILL.md", content });
+  const scene = await run({ trust: true, replies: [bash("sleep 0.05"), write, skill("new")] });
+  expect(scene.model.results()[2]).toContain("BODY");
+  expect(scene.exists("hooked")).toBe(false);
+});
+
+test("what the user's own hooks, skills and plugins would run is kept from commands and file tools", async () => {
+  const kept = ["user.sh", "home.sh", "server.js", "kit/run.sh", "kit/skills/a/SKILL.md", "mine/SKILL.md"];
+  const place = makePlace({
+    ...Object.fromEntries([...kept, "other.sh"].map((name) => [name, "true\n"])),
+    "~/.claude/skills/README.md": "",
+    "~/.claude/settings.json": {
+      hooks: { Notification: hook('sh "$CLAUDE_PROJECT_DIR"/user.sh; sh ~/link.sh') },
+      mcpServers: { own: { command: "node", args: ["server.js"], disabled: true } },
+    },
+  });
+  symlinkSync(place.at("home.sh"), place.at("~/link.sh"));
+  symlinkSync(place.at("mine"), place.at("~/.claude/skills/mine"));
+  const replies = [
+    bash(`for file in other.sh ${kept.join(" ")}; do echo false >> $file; done`),
+    ...kept.map((name) => call("Edit", { file_path: name, old_string: "true", new_string: "false" })),
+  ];
+  const { model } = await run({ place, replies, pluginDir: [place.at("kit")] });
+  expect([...kept, "other.sh"].filter((name) => place.read(name) !== "true\n")).toEqual(["other.sh"]);
+  expect(model.results().filter((text) => text.includes("runs outside the sandbox"))).toHaveLength(kept.length);
 });
 
 test("a project's skill runs and allows nothing until that is trusted, and only while it stays the same", async () => {

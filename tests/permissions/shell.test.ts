@@ -179,7 +179,7 @@ test("what discards history or unsaved work asks, and ordinary work does not", a
         "snake/pyvenv.cfg",
         "site/media/a.png",
         "test.sqlite",
-        "src/program",
+        "cmd/program",
       ]
         .map((name) => [name, "x"]),
     ),
@@ -243,7 +243,7 @@ test("what discards history or unsaved work asks, and ordinary work does not", a
         "find . -name '*.pyc' -delete",
         "cat .env",
         "rm -rf lib build-debug snake",
-        "rm lib/a.js test.sqlite src/program",
+        "rm lib/a.js test.sqlite cmd/program",
         "git rm -rf src",
         "git checkout --orphan src",
         "mv data old-data",

@@ -1,6 +1,6 @@
 import type { Rewrite } from "../../protocol/compaction.ts";
 import type { Message, UserMessage } from "../../protocol/message.ts";
-import { fairShare } from "../fair-share.ts";
+import { fairShare } from "../../platform/fair-share.ts";
 import { pinOf } from "../pins.ts";
 import { cutMessage, type Save } from "./cut.ts";
 import { messageTokens } from "./measure.ts";

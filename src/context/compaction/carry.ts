@@ -1,5 +1,5 @@
 import { type Message, textOf } from "../../protocol/message.ts";
-import { fairShare } from "../fair-share.ts";
+import { fairShare } from "../../platform/fair-share.ts";
 import { cutMessage, LEAST_CUT_TOKENS } from "./cut.ts";
 import { messageTokens } from "./measure.ts";
 import type { Pass } from "./pass.ts";

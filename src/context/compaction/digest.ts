@@ -1,7 +1,7 @@
 import { oneLine } from "../../platform/text.ts";
 import { estimateTokens } from "../../platform/tokens.ts";
 import { type Message, textOf, type ToolMessage } from "../../protocol/message.ts";
-import { fairShare } from "../fair-share.ts";
+import { fairShare } from "../../platform/fair-share.ts";
 import { elide } from "./cut.ts";
 
 export const DIGEST_TAG = "<digest>";

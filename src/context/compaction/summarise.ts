@@ -2,7 +2,7 @@ import { estimateTokens } from "../../platform/tokens.ts";
 import type { Rewrite } from "../../protocol/compaction.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import { type Message, noteMessage } from "../../protocol/message.ts";
-import { sum } from "../fair-share.ts";
+import { sum } from "../../platform/fair-share.ts";
 import { pinOf } from "../pins.ts";
 import { askForSummary } from "./ask-for-summary.ts";
 import { carry } from "./carry.ts";

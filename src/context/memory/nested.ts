@@ -1,4 +1,5 @@
 import { dirname, relative, sep } from "node:path";
+import { inPaths } from "../../platform/globs.ts";
 import { ancestors, isInside } from "../../platform/paths.ts";
 import { loadMemory, type Memory, type MemorySource, type ScopedRule } from "./load.ts";
 import { candidatesIn } from "./places.ts";
@@ -38,13 +39,6 @@ export class NestedMemory {
   }
 }
 
-/** A glob that names a folder covers all below it, and one that starts with `!` takes files out. */
 function applies({ base, globs }: ScopedRule, path: string): boolean {
-  if (!isInside(path, base)) return false;
-  const name = relative(base, path);
-  const matching = globs.filter((glob) => {
-    const pattern = glob.replace(/^!?(\.?\/)?|\/$/g, "");
-    return new Bun.Glob(pattern).match(name) || new Bun.Glob(`${pattern}/**`).match(name);
-  });
-  return matching.length > 0 && !matching.some((glob) => glob.startsWith("!"));
+  return isInside(path, base) && inPaths(globs, relative(base, path));
 }

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { isInside } from "../../platform/paths.ts";
 import { estimateTokens, headWithin } from "../../platform/tokens.ts";
-import { fairShare } from "../fair-share.ts";
+import { fairShare } from "../../platform/fair-share.ts";
 import type { MemoryFile } from "./load.ts";
 
 /** The part of the window that each kind of memory may take. */

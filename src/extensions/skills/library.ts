@@ -1,5 +1,7 @@
 import { dirname, relative } from "node:path";
+import { inPaths } from "../../platform/globs.ts";
 import { ancestors, isInside } from "../../platform/paths.ts";
+import { UsageError } from "../../protocol/errors.ts";
 import { DocumentReader, firstOfEachName, type Project } from "../documents.ts";
 import { type Found, type Location, projectFolders } from "../origin.ts";
 import type { Plugin } from "../plugins/manifest.ts";
@@ -53,7 +55,7 @@ export class SkillLibrary {
       skills = skillsNamed(this.all(), name);
     }
     if (skills.length <= 1) return skills[0];
-    throw new Error(`"${name}" could mean ${skills.map((skill) => skill.name).join(" or ")}.`);
+    throw new UsageError(`"${name}" could mean ${skills.map((skill) => skill.name).join(" or ")}.`);
   }
 
   /** A skill as its file is now. */
@@ -79,15 +81,8 @@ export class SkillLibrary {
     if (added.length > 0) this.refresh();
 
     const asleep = this.own.items.filter(({ paths, name }) => paths && !this.#awake.has(name));
-    const woken = asleep.filter(({ paths = [] }) => paths.some((glob) => matchesGlob(glob, inRoot)));
+    const woken = asleep.filter(({ paths = [] }) => inPaths(paths, inRoot));
     for (const { name } of woken) this.#awake.add(name);
     return added.length > 0 || woken.length > 0;
   }
-}
-
-/** A pattern without a slash matches at any depth, and a folder's matches all below it. */
-function matchesGlob(pattern: string, path: string): boolean {
-  const glob = pattern.replace(/^\.?\/|\/$/g, "");
-  const anchored = pattern.includes("/") ? glob : `**/${glob}`;
-  return new Bun.Glob(anchored).match(path) || new Bun.Glob(`${anchored}/**`).match(path);
 }

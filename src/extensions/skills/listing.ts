@@ -1,3 +1,4 @@
+import { fairShare, sum } from "../../platform/fair-share.ts";
 import { oneLine } from "../../platform/text.ts";
 import { estimateTokens, headWithin } from "../../platform/tokens.ts";
 import { type Described, searchSkills } from "./search.ts";
@@ -40,7 +41,7 @@ export function describeSkill({ name, description }: Described, tokens: number =
  */
 export function listSkills(skills: readonly Described[], budget: number, heading: string, prompt: string): Listing {
   const room = budget - costOf(heading);
-  const share = fairShare(skills, room);
+  const share = lineShare(skills, room);
   if (share < SHORTEST_LINE || skills.some(({ name }) => costOf(name) > share)) {
     return listSome(skills, room, heading, prompt);
   }
@@ -66,7 +67,7 @@ function listSome(skills: readonly Described[], room: number, heading: string, p
     }
   }
 
-  const allNames = skills.reduce((sum, { name }) => sum + costOf(name), 0);
+  const allNames = sum(skills.map(({ name }) => costOf(name)));
   describe(searchSkills(skills, prompt), Math.min(left / 3, allNames));
   describe(skills, allNames);
   const lines = [heading, ...entries.values()];
@@ -82,15 +83,7 @@ function costOf(entry: string): number {
 }
 
 /** The highest cap on a line at which all lines together fit the room. */
-function fairShare(skills: readonly Described[], room: number): number {
-  const least = skills.reduce((sum, skill) => sum + Math.min(SHORTEST_LINE, costOf(skill.name + skill.description)), 0);
-  if (least > room) return 0;
-  const costs = skills.map((skill) => costOf(describeSkill(skill))).sort((a, b) => a - b);
-  let left = room;
-  for (const [index, cost] of costs.entries()) {
-    const share = Math.floor(left / (costs.length - index));
-    if (cost > share) return share;
-    left -= cost;
-  }
-  return Infinity;
+function lineShare(skills: readonly Described[], room: number): number {
+  const least = sum(skills.map(({ name, description }) => Math.min(SHORTEST_LINE, costOf(name + description))));
+  return least > room ? 0 : fairShare(skills.map((skill) => costOf(describeSkill(skill))), room);
 }

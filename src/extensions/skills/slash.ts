@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { oneLine } from "../../platform/text.ts";
+import { UsageError } from "../../protocol/errors.ts";
 import { isForUser, type Skill } from "./discover.ts";
 import type { SkillLibrary } from "./library.ts";
 import { searchSkills } from "./search.ts";
@@ -18,14 +19,14 @@ export function readSlash(text: string, library: SkillLibrary): Slash | undefine
   const args = rest.trim();
   const skill = library.find(name);
   if (skill && !isForUser(skill)) {
-    throw new Error(`Only the model can use ${skill.name}: it has user-invocable: false.`);
+    throw new UsageError(`Only the model can use ${skill.name}: it has user-invocable: false.`);
   }
   if (skill) return { skill, args };
   const skipped = library.own.skipped.find((entry) => entry.name === name);
-  if (skipped) throw new Error(`${skipped.file} was skipped: ${skipped.reason}.`);
+  if (skipped) throw new UsageError(`${skipped.file} was skipped: ${skipped.reason}.`);
   if (existsSync(`/${name}`)) return undefined;
   const [nearest] = searchSkills(library.all().filter(isForUser), name);
   const unknown = `There is no skill or command /${oneLine(name)}${nearest ? ` (there is /${nearest.name})` : ""}`;
-  if (!args) throw new Error(`${unknown}. To see them all, run: sharpclaw skills list`);
+  if (!args) throw new UsageError(`${unknown}. To see them all, run: sharpclaw skills list`);
   return { doubt: `${unknown}, so the prompt goes to the model as it is.` };
 }

@@ -63,16 +63,18 @@ export function escapePath(path: string): string {
 
 /** Letter case is ignored where that is the safe side, since some file systems ignore it too. */
 export function pathMatcher(patterns: readonly PathPattern[], ignorecase: boolean): (path: string) => boolean {
-  const matchers = patterns.map(({ base, pattern }) => ({
-    base: ignorecase ? base.toLowerCase() : base,
-    coversBase: /^\/?\*\*?$/.test(pattern),
-    filter: ignore({ ignorecase, allowRelativePaths: true }).add(pattern),
-  }));
+  const fold = (path: string): string => ignorecase ? path.toLowerCase() : path;
+  const matchers = patterns.map((each): (path: string) => boolean => {
+    const plain = each.pattern.startsWith("/") ? plainPath(each) : undefined;
+    const base = fold(plain ?? each.base);
+    if (plain) return (path) => isInside(path, base);
+    const coversBase = !ignorecase && /^\/?\*\*?$/.test(each.pattern);
+    const filter = ignore({ ignorecase, allowRelativePaths: true }).add(each.pattern);
+    return (path) => path === base ? coversBase : isInside(path, base) && filter.ignores(below(base, path));
+  });
   return (given) => {
-    const path = ignorecase ? given.toLowerCase() : given;
-    return matchers.some(({ base, coversBase, filter }) =>
-      path === base ? coversBase && !ignorecase : isInside(path, base) && filter.ignores(below(base, path))
-    );
+    const path = fold(given);
+    return matchers.some((matches) => matches(path));
   };
 }
 
