@@ -38,6 +38,7 @@ export async function serveModel(script = [], options = {}) {
   };
 
   async function handle(incoming, outgoing) {
+    const arrivedAt = performance.now();
     const raw = await readAll(incoming);
     const { pathname: path } = new URL(incoming.url, url);
     const request = {
@@ -51,6 +52,7 @@ export async function serveModel(script = [], options = {}) {
     if (!format) return lookUps.push(request), answerLookUp(answers[path], request, outgoing);
 
     const number = requests.push(Object.assign(request, {
+      arrivedAt,
       at: performance.now(),
       purpose: incoming.headers["x-sharpclaw-purpose"],
       system: format.system(request.body),
@@ -59,6 +61,7 @@ export async function serveModel(script = [], options = {}) {
     })) - 1;
     const reply = await (typeof script === "function" ? script(request, number) : script[number]) ?? { text: "DONE" };
     await answer(format, reply, { number, size: raw.length }, outgoing);
+    request.answeredAt = performance.now();
   }
 
   const server = createServer({ noDelay: true }, (incoming, outgoing) => {
@@ -108,6 +111,7 @@ async function answer(format, reply, { number, size }, outgoing) {
   }
   const frames = reply.frames ?? format.frames({
     ...reply,
+    number,
     pieces: reply.text?.match(new RegExp(`.{1,${reply.chunk ?? ""}}`, "gsu")) ?? [],
     calls: (reply.calls ?? []).map((call, index) => ({
       id: `call_${number}_${index}`,

@@ -6,7 +6,7 @@ const plain = (content) =>
 const toolTurns = ({ messages }) => messages.filter(({ role }) => role === "tool").map(({ content }) => plain(content));
 const systemTurn = ({ messages }) => messages[0]?.role === "system" ? messages[0].content : "";
 
-function anthropicFrames({ thinking, pieces, calls, stop, usage }) {
+function anthropicFrames({ number, thinking, pieces, calls, stop, usage }) {
   const blocks = calls.map(({ id, name, json }) => ({
     start: { type: "tool_use", id, name, input: {} },
     deltas: [json.slice(0, 5), json.slice(5)].map((partial_json) => ({ type: "input_json_delta", partial_json })),
@@ -28,7 +28,10 @@ function anthropicFrames({ thinking, pieces, calls, stop, usage }) {
     cache_creation_input_tokens: usage.cacheWrite,
   };
   return sse([
-    { type: "message_start", message: { role: "assistant", content: [], usage: { ...counts, output_tokens: 1 } } },
+    {
+      type: "message_start",
+      message: { id: `msg_${number}`, role: "assistant", content: [], usage: { ...counts, output_tokens: 1 } },
+    },
     ...blocks.flatMap(({ start, deltas }, index) => [
       { type: "content_block_start", index, content_block: start },
       ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
@@ -48,17 +51,19 @@ function responsesFrames({ thinking, text, pieces, calls, stop, usage }) {
     input_tokens: usage.input + usage.cacheRead + usage.cacheWrite,
     input_tokens_details: { cached_tokens: usage.cacheRead, cache_write_tokens: usage.cacheWrite },
     output_tokens: usage.output,
+    total_tokens: usage.input + usage.cacheRead + usage.cacheWrite + usage.output,
   };
   return sse([
     { type: "response.created", response: {} },
     thinking && { type: "response.reasoning_summary_text.delta", delta: thinking },
     thinking && done({ ...reasoning, encrypted_content: `signed:${thinking}` }),
+    text && { type: "response.output_item.added", item: { ...message, status: "in_progress", content: [] } },
     ...pieces.map((delta) => ({ type: "response.output_text.delta", delta })),
     text && done({ ...message, content: [{ type: "output_text", text, annotations: [] }] }),
     ...calls.map(({ id, name, json }) => done({ type: "function_call", call_id: id, name, arguments: json })),
     {
       type: reason ? "response.incomplete" : "response.completed",
-      response: { usage: counts, incomplete_details: reason && { reason } },
+      response: { id: "resp_1", usage: counts, incomplete_details: reason && { reason } },
     },
   ].filter(Boolean));
 }
