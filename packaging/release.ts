@@ -26,7 +26,7 @@ export async function buildRelease(folder: string, names: string[], url: string 
   if (!url) console.error("With no --url, installing and updating need SHARPCLAW_RELEASE_URL.");
   if (!targets.every((target) => existsSync(runtimeOf(target)))) {
     // Bun and ripgrep for the other platforms are optional dependencies, so the lockfile pins them too.
-    await $`${process.execPath} install --frozen-lockfile --silent ${["--os=*", "--cpu=*"]}`.cwd(ROOT);
+    await $`${process.execPath} install --frozen-lockfile --silent ${["--os=*", "--cpu=*", "--libc=*"]}`.cwd(ROOT);
   }
   rmSync(folder, { recursive: true, force: true });
   for (const target of targets) {
