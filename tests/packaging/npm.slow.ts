@@ -18,9 +18,10 @@ await runtime.close();
 export const wrong = () => createRuntime({ permissionMode: "anything" });
 `;
 
-/** npm keeps the user's own environment, for the registry and the cache. */
+/** npm keeps the user's own environment, for the registry and the cache, but not this checkout's programs. */
 async function npm(place, cwd, ...args) {
-  const result = await run(place, ["npm", ...args], { cwd, env: process.env });
+  const PATH = process.env.PATH.split(":").filter((folder) => !folder.startsWith(ROOT)).join(":");
+  const result = await run(place, ["npm", ...args], { cwd, env: { ...process.env, PATH } });
   expect(result.code, result.stderr).toBe(0);
   return result.stdout;
 }
