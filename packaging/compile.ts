@@ -1,5 +1,6 @@
 import { mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { bundlePage } from "../src/web/bundle.ts";
 
 export const ROOT: string = dirname(import.meta.dir);
 
@@ -21,6 +22,17 @@ const EXECUTABLE = {
   autoloadPackageJson: false,
 };
 
+/** Puts the web page in the binary ready-made. A macro cannot: the npm package is compiled inside node_modules. */
+const READY_MADE_PAGE: Bun.BunPlugin = {
+  name: "web page",
+  setup(build): void {
+    build.onLoad({ filter: /\/src\/web\/bundle\.ts$/ }, () => ({
+      contents: `export const bundlePage = () => (${JSON.stringify(bundlePage())});`,
+      loader: "js",
+    }));
+  },
+};
+
 /** Compiles the program into one file, which appears whole or not at all. Resolves to the files that went into it. */
 export async function compile(outfile: string, { releaseUrl = "", cross }: Wishes = {}): Promise<string[]> {
   mkdirSync(dirname(outfile), { recursive: true });
@@ -35,6 +47,7 @@ export async function compile(outfile: string, { releaseUrl = "", cross }: Wishe
       bytecode: true,
       minify: true,
       metafile: true,
+      plugins: [READY_MADE_PAGE],
       define: { STAMPED_RELEASE_URL: JSON.stringify(releaseUrl) },
       compile: { ...EXECUTABLE, ...cross, outfile: staged },
     });

@@ -35,7 +35,7 @@ export async function buildRelease(folder: string, names: string[], url: string 
     const cross = { target: `bun-${target}` as const, executablePath: runtimeOf(target) };
     const inputs = await compile(join(contents, "sharpclaw"), { releaseUrl: url, cross });
     copyFileSync(join(ROOT, "LICENSE"), join(contents, "LICENSE"));
-    await Bun.write(join(contents, "NOTICES.md"), notices(inputs));
+    await Bun.write(join(contents, "NOTICES.md"), await notices(inputs));
     const bytes = await writeArchive(folder, target, contents);
     rmSync(contents, { recursive: true });
     console.log(`${target.padEnd(18)}${(bytes / 1e6).toFixed(1)} MB`);

@@ -61,8 +61,10 @@ test("curl | sh installs a binary that does a task with no Node, Bun or ripgrep,
   const env = { PATH: pathOf(place, `${BASICS} curl bash bwrap`), SHELL: "/bin/zsh" };
   async function programOf(target, releaseUrl) {
     if (target !== `${process.platform}-${process.arch}`) return undefined;
-    const text = notices(await compile(join(place.root, "built"), { releaseUrl }));
-    for (const part of ["## commander ", "## @vscode/ripgrep-", "JavaScriptCore"]) expect(text).toContain(part);
+    const text = await notices(await compile(join(place.root, "built"), { releaseUrl }));
+    for (const part of ["## commander ", "## preact ", "## @vscode/ripgrep-", "JavaScriptCore"]) {
+      expect(text).toContain(part);
+    }
     return Bun.file(join(place.root, "built"));
   }
   const release = await serveRelease(place, { programOf, version: VERSION });
