@@ -5,6 +5,7 @@ export const modelCommands: Command[] = [
     name: "models list",
     summary: "list the models that can be reached, with their window, abilities and price",
     isDefault: true,
+    ownerOnly: true,
     run: async (context) => (await import("./models/list.ts")).listModels(context),
   },
   {

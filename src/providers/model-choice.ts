@@ -6,6 +6,8 @@ import { type Route, Router, type Routing } from "./router.ts";
 export interface Choosing extends Routing {
   /** From `--fallback-model`. It takes the place of the setting. */
   fallbacks?: string[];
+  /** The model that the settings name for auto mode. */
+  classifier?: string;
   /** The model of a stored session. */
   resumed?: { model: string; window: number };
   /** A remote tenant must not make the server read a file. */
@@ -43,16 +45,24 @@ export class ModelChoice {
 
   /** Where a name leads that a file or the model gave, unless it stays on the current model. */
   async suggested(name: string): Promise<Route | undefined> {
-    const { route, choosing: { settings, fallbacks, warn } } = this;
+    const { route, choosing: { confined, warn } } = this;
     if (!route) return undefined;
     const address = this.#locate(name, true);
     if (address.provider === route.address.provider && address.model === route.address.model) return undefined;
-    const isUsersOwn = JSON.stringify([settings, fallbacks]).includes(JSON.stringify(name));
+    const isUsersOwn = this.#namedByUser().includes(name);
+    // The owner pays, so a tenant's files and prompts reach only the models that the owner's settings name.
+    if (confined && !isUsersOwn) return undefined;
     const mayLeave = !route.local || isUsersOwn || address.provider === REPLAY;
     if (mayLeave || await this.#router.open(address).then(({ local }) => local, () => false)) {
       return this.#open(address);
     }
     warn(`Staying on ${route.model.id}: "${name}" is not a local model that answers. To allow it, give it an alias.`);
+  }
+
+  /** Only settings that wait for trust count, or a project could allow a model by mentioning it in a deny rule. */
+  #namedByUser(): (string | undefined)[] {
+    const { settings: { model, fallbackModel, modelAliases = {} }, fallbacks, classifier } = this.choosing;
+    return [model, fallbackModel, fallbacks, classifier, ...Object.entries(modelAliases)].flat();
   }
 
   #locate(name: string, staying: boolean): Address {

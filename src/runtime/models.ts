@@ -25,6 +25,7 @@ export async function wireModels(scope: Scope, parent?: Models): Promise<Models>
   const choice = new ModelChoice({
     ...routingOf(scope, (text) => scope.emit({ type: "notice", level: "warning", text })),
     fallbacks: options.fallbackModel,
+    classifier: settings.permissions?.classifierModel,
     resumed: state.setup,
     confined: options.confined !== undefined,
   });

@@ -182,7 +182,10 @@ describe("a local session beside a hosted key", () => {
   async function both(script = []) {
     const local = await serveModel(script, { dialect: "ollama" });
     const hosted = await serveModel();
-    const place = makePlace({ "a.txt": "one\n" });
+    const place = makePlace({
+      "a.txt": "one\n",
+      ".sharpclaw/settings.json": { permissions: { deny: ["anthropic/y"] } },
+    });
     const env = { ...place.env, ...hosted.env, ...local.env, SHARPCLAW_MODEL: undefined };
     const runtime = createRuntime({ cwd: place.cwd, env });
     onTestEnd(() => runtime.close());
