@@ -1,4 +1,4 @@
-import { errorMessage } from "../protocol/errors.ts";
+import { errorMessage, UsageError } from "../protocol/errors.ts";
 import type { Emit, Halt, Outcome } from "../protocol/event.ts";
 import type { Authorize, Extension, Turn } from "../protocol/extension.ts";
 import { callsOf, type Message, noteMessage, textOf, type UserMessage } from "../protocol/message.ts";
@@ -71,9 +71,13 @@ export async function runTurn(options: TurnOptions): Promise<Outcome> {
   } catch (error) {
     if (deadline?.aborted) outcome.halt = { reason: "time", message: `Stopped after ${limits.seconds} seconds.` };
     else if (signal.aborted) outcome.halt = { reason: "cancelled", message: "Cancelled." };
-    else outcome.halt = { reason: error instanceof OverflowError ? "context" : "failed", message: errorMessage(error) };
+    else outcome.halt = { reason: reasonFor(error), message: errorMessage(error) };
   }
   return outcome;
+}
+
+function reasonFor(error: unknown): Halt["reason"] {
+  return error instanceof OverflowError ? "context" : error instanceof UsageError ? "usage" : "failed";
 }
 
 async function admitPrompt(

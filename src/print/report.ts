@@ -23,6 +23,7 @@ export interface Verdict extends Outcome {
 export const EXIT_CODES: Record<Halt["reason"], number> = {
   failed: 1,
   context: 1,
+  usage: 2,
   steps: 3,
   time: 3,
   budget: 3,
@@ -33,7 +34,7 @@ export const EXIT_CODES: Record<Halt["reason"], number> = {
   schema: 4,
   cancelled: 130,
 };
-const EXIT_DENIED = 5;
+export const EXIT_DENIED = 5;
 
 export function emptyReport(previous?: Report): Report {
   const earlierCostUsd = previous ? previous.earlierCostUsd + previous.spend.costUsd : 0;

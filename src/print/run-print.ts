@@ -13,7 +13,11 @@ import { resultShape } from "./json-shapes.ts";
 import { jsonStream } from "./json-stream.ts";
 import { readPrompt } from "./read-prompt.ts";
 import { remarkOn } from "./remarks.ts";
-import { addToReport, emptyReport, EXIT_CODES, judge, type Verdict } from "./report.ts";
+import { addToReport, emptyReport, EXIT_CODES, EXIT_DENIED, judge, type Verdict } from "./report.ts";
+
+/** What a shell reports of a program whose reader has left. */
+const EXIT_UNREAD = 141;
+const LAST_OUTPUT_MS = 2000;
 
 export interface PrintFlags {
   outputFormat?: "text" | "json" | "stream-json";
@@ -32,10 +36,22 @@ export async function runPrint(argument: string | undefined, flags: PrintFlags, 
   const withProgress = isatty(2) || (format === "text" && flags.verbose === true);
   let session: Session | undefined;
   let report = emptyReport();
+  /** The exit code of the signal that has asked the program to end. */
   let signalled: number | undefined;
+  let isUnread = false;
   const cancel = (): void => void session?.send({ type: "cancel" });
+  const terminated = new Promise<void>((resolve) =>
+    onTermination((code) => {
+      signalled = code;
+      cancel();
+      resolve();
+    })
+  );
   const stdout = openOutput(1);
-  stdout.readerGone.then(cancel);
+  stdout.readerGone.then(() => {
+    isUnread = true;
+    cancel();
+  });
   const stderr = openOutput(2);
   const say = (line: string): void => stderr.write(`${printable(line)}\n`);
 
@@ -50,9 +66,10 @@ export async function runPrint(argument: string | undefined, flags: PrintFlags, 
   }
 
   async function conclude(verdict: Verdict): Promise<number> {
+    if (isUnread && verdict.halt?.reason === "cancelled") return signalled ?? EXIT_UNREAD;
     if (verdict.halt) say(`sharpclaw: ${verdict.halt.message}`);
     if (format !== "text") writeLine(resultShape(verdict, report, await session?.parts.shell.status()));
-    else if (!verdict.halt || verdict.halt.reason === "unverified" || verdict.exitCode === 5) {
+    else if (!verdict.halt || verdict.halt.reason === "unverified" || verdict.exitCode === EXIT_DENIED) {
       const answer = report.structured ? JSON.stringify(report.structured.value) : verdict.answer;
       stdout.write(`${isatty(1) ? printable(answer) : answer}${answer.endsWith("\n") ? "" : "\n"}`);
     }
@@ -60,10 +77,17 @@ export async function runPrint(argument: string | undefined, flags: PrintFlags, 
     return verdict.exitCode;
   }
 
+  function concludeInterrupted(exitCode: number): Promise<number> {
+    const canGoOn = session?.state.turns && options.sessionPersistence !== false;
+    const message = `Interrupted.${canGoOn ? ` Go on with --resume ${session?.id.slice(0, 8)}` : ""}`;
+    return conclude({ answer: "", halt: { reason: "cancelled", message }, exitCode });
+  }
+
   async function answer(current: Session, prompt: Content[]): Promise<number> {
-    const outcome = signalled ? { answer: "", halt: INTERRUPTED } : await current.prompt(prompt);
-    const verdict = judge(outcome, report, flags.failOnDenial === true);
-    return conclude(signalled ? { ...outcome, halt: INTERRUPTED, exitCode: signalled } : verdict);
+    if (signalled) return concludeInterrupted(signalled);
+    if (isUnread) return EXIT_UNREAD;
+    const verdict = judge(await current.prompt(prompt), report, flags.failOnDenial === true);
+    return signalled ? concludeInterrupted(signalled) : conclude(verdict);
   }
 
   async function open(more?: SessionOptions): Promise<Session> {
@@ -74,23 +98,11 @@ export async function runPrint(argument: string | undefined, flags: PrintFlags, 
     return session;
   }
 
-  /** Resolves on the first signal to end the program. */
-  function watchSignals(): Promise<void> {
-    return new Promise<void>((resolve) =>
-      onTermination((code) => {
-        signalled = code;
-        cancel();
-        resolve();
-      })
-    );
-  }
-
   async function answerOnce(): Promise<number> {
     const opened = once(open);
     const outputFolder = async (): Promise<string> => (await opened()).scope.outputFolder;
-    const prompt = await readPrompt(argument, flags.stdin !== false, say, outputFolder);
-    void watchSignals();
-    return answer(await opened(), prompt);
+    const prompt = await Promise.race([readPrompt(argument, flags.stdin !== false, say, outputFolder), terminated]);
+    return prompt ? answer(await opened(), prompt) : concludeInterrupted(signalled!);
   }
 
   async function answerHost(): Promise<number> {
@@ -98,7 +110,7 @@ export async function runPrint(argument: string | undefined, flags: PrintFlags, 
       throw new UsageError("--input-format stream-json needs --output-format stream-json, and prompts on stdin only.");
     }
     const { serveHost } = await import("./serve-host.ts");
-    const run = { open, answer, write: writeLine, terminated: watchSignals() };
+    const run = { open, answer, write: writeLine, terminated };
     const code = await serveHost(run, { asksHost, echo: flags.replayUserMessages === true });
     // A turn that the host itself interrupted is no failure of the run.
     return signalled ?? (code === EXIT_CODES.cancelled ? 0 : code);
@@ -115,8 +127,8 @@ export async function runPrint(argument: string | undefined, flags: PrintFlags, 
     const halt = { reason: "failed", message: errorMessage(error) } as const;
     exitCode = await conclude({ answer: "", halt, exitCode: error instanceof UsageError ? 2 : 1 });
   }
-  await Promise.all([runtime.close(), stdout.drained()]).finally(() => stderr.drained());
-  return exitCode;
+  await runtime.close();
+  // A reader that has stalled must not keep a signal from ending the program. Lost remarks fail nothing.
+  const drained = stderr.drained().catch(() => {}).then(stdout.drained).then(() => exitCode);
+  return Promise.race([drained, terminated.then(() => Bun.sleep(LAST_OUTPUT_MS)).then(() => signalled ?? exitCode)]);
 }
-
-const INTERRUPTED = { reason: "cancelled", message: "Interrupted. Go on with --continue." } as const;

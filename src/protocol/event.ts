@@ -12,6 +12,7 @@ export const LOG_VERSION = 1;
 export interface Halt {
   reason:
     | "failed"
+    | "usage"
     | "cancelled"
     | "steps"
     | "time"

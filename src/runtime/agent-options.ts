@@ -24,13 +24,16 @@ export function subagentOptions(parent: SessionOptions, agent: AgentDefinition):
 /** The options of a session that runs as an agent. A flag beats the agent's file, which can only take rights away. */
 export function optionsAsAgent(options: SessionOptions, agent: AgentDefinition): SessionOptions {
   const mode = toPermissionMode(agent.permissionMode ?? "");
+  const flag = options.permissionMode;
+  // An approved plan leads to the default mode, which may be wider than the flag's.
+  const looking = mode === "plan" && (flag ?? mode) === mode ? mode : "readOnly";
   return {
     ...options,
     systemPrompt: options.systemPrompt ?? agent.prompt,
     maxTurns: options.maxTurns ?? agent.maxTurns,
     tools: options.tools ?? agent.tools,
     disallowedTools: [...options.disallowedTools ?? [], ...agent.disallowedTools ?? []],
-    permissionMode: mode === "plan" || mode === "readOnly" ? mode : options.permissionMode,
+    permissionMode: mode === "plan" || mode === "readOnly" ? looking : flag,
   };
 }
 

@@ -1,4 +1,3 @@
-import { kindOf } from "../platform/files.ts";
 import type { Emit, Outcome } from "../protocol/event.ts";
 import type { Extension } from "../protocol/extension.ts";
 import { textOutput, type ToolContext, type ToolOutput } from "../protocol/tool.ts";
@@ -30,9 +29,11 @@ export async function runSubagent(
     emit({ type: "subagent", callId, agent: agent.name, session: child.id });
     child.subscribe(relay(callId, child.id, emit));
     const outcome = await child.prompt(task.prompt);
-    // Closing removes a worktree in which nothing changed.
+    // Closing says what the report cannot: where the changes of a worktree stay, and which jobs were stopped.
+    const lastWords: string[] = [];
+    child.subscribe((event) => event.type === "notice" && lastWords.push(event.text));
     await child.close();
-    return report(outcome, options.worktree && kindOf(child.scope.root) ? child.scope.root : undefined);
+    return report(outcome, lastWords);
   } finally {
     signal.removeEventListener("abort", cancel);
     await child.close();
@@ -49,11 +50,7 @@ function relay(callId: string, session: string, emit: Emit): Emit {
   };
 }
 
-function report({ answer, halt }: Outcome, worktree: string | undefined): ToolOutput {
-  const parts = [
-    halt && `The subagent did not finish. ${halt.message}`,
-    answer,
-    worktree && `Its changes are not in your folder but in the git worktree ${worktree}.`,
-  ];
+function report({ answer, halt }: Outcome, lastWords: string[]): ToolOutput {
+  const parts = [halt && `The subagent did not finish. ${halt.message}`, answer, ...lastWords];
   return textOutput(parts.filter(Boolean).join("\n\n"), { isError: halt && true });
 }

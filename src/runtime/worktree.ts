@@ -1,22 +1,29 @@
-import { join, relative, resolve } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import { kindOf } from "../platform/files.ts";
-import { realPath } from "../platform/paths.ts";
+import { isInside, pathKey, realPath } from "../platform/paths.ts";
+import { UsageError } from "../protocol/errors.ts";
 import { shortId } from "../protocol/message.ts";
 import { createWorktree, removeWorktreeIfUnchanged } from "../workspace/worktree.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Scope } from "./scope.ts";
 
-/** Moves a session that is being wired into a worktree. It keeps the settings and trust of the folder that it left. */
+/**
+ * Moves a session that is being wired into the worktree that it asks for, or else the one that it was last in. It keeps
+ * the settings and trust of the folder that it left.
+ */
 export async function enterWorktree(scope: Scope, hooks: Hooks): Promise<void> {
   const { options, env, cwd, root } = scope;
-  const name = typeof options.worktree === "string" ? options.worktree : shortId();
+  const folder = join(scope.dataRoot, "worktrees");
+  const last = lastWorktree(scope, join(folder, pathKey(root)));
+  const name = typeof options.worktree === "string" ? options.worktree : last ?? (options.worktree && shortId());
+  if (!name) return;
+  // Git would check out, outside the sandbox, whichever repository the workspace lies in or points to.
+  if (options.confined) throw new UsageError("A tenant cannot use worktrees.");
   const { blocked, stdout = "" } = await hooks.fire("WorktreeCreate", { name });
   if (blocked) throw new Error(`A WorktreeCreate hook failed: ${blocked}`);
 
   const printed = stdout.trim().split("\n").at(-1);
-  const worktree = printed
-    ? undefined
-    : await createWorktree({ root, folder: join(scope.dataRoot, "worktrees"), env, name });
+  const worktree = printed ? undefined : await createWorktree({ root, folder, env, name });
   const path = realPath(worktree?.path ?? resolve(cwd, printed ?? ""));
   if (kindOf(path) !== "folder") throw new Error(`A WorktreeCreate hook printed ${path}, which is no folder.`);
   const inside = join(path, relative(root, cwd));
@@ -31,4 +38,9 @@ export async function enterWorktree(scope: Scope, hooks: Hooks): Promise<void> {
     const text = `The work is in the worktree ${path}${worktree ? `, on the branch ${worktree.branch}` : ""}.`;
     scope.emit({ type: "notice", level: "warning", text });
   });
+}
+
+/** The name of the worktree, among those in `home`, that a resumed session was last in, if it is still there. */
+function lastWorktree({ state: { cwd } }: Scope, home: string): string | undefined {
+  return cwd && isInside(cwd, home) && kindOf(cwd) ? relative(home, cwd).split(sep)[0] : undefined;
 }

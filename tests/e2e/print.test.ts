@@ -170,3 +170,28 @@ test("a host whose hooks cannot be called is told so before anything runs", asyn
   expect(await host.done).toMatchObject({ code: 2, stderr: expect.stringContaining("hook callbacks") });
   expect(host.model.requests).toEqual([]);
 });
+
+test("an unknown slash command is bad usage", async () => {
+  expect((await print([], ["/unknown"])).code).toBe(2);
+});
+
+const inShell = (line) => ({ under: ["bash", "-c", line, "bash"] });
+
+test("a reader that leaves in mid-turn ends the run quietly", async () => {
+  const endless = () => call("Glob", { pattern: "*" });
+  const line = '"$@" | head -c 1; exit ${PIPESTATUS[0]}';
+  expect(await print(endless, ["Go.", "--output-format", "stream-json"], inShell(line)))
+    .toMatchObject({ code: 141, stderr: "" });
+});
+
+test.if(process.platform === "linux")("a stderr that is full fails nothing", async () => {
+  expect(await print([call("Glob", { pattern: "*" })], ["Go.", "--verbose"], inShell('"$@" 2>/dev/full')))
+    .toMatchObject({ code: 0, stdout: "DONE\n" });
+});
+
+test("a signal during the wait for stdin still gives a result", async () => {
+  const run = makePlace().start(["-p", "Go.", "--output-format", "json"], { stdin: "pipe" });
+  await until(() => run.seen.stderr.includes("Waiting"));
+  run.child.kill("SIGTERM");
+  expect(lines((await run.done).stdout)).toMatchObject([{ exit_code: 143, stop_reason: "cancelled" }]);
+});

@@ -114,7 +114,7 @@ test("a subagent in a worktree leaves the parent's folder alone, and says where 
   });
   await session.prompt("Go.");
   const [changed, unchanged] = model.results();
-  expect(await Bun.file(`${/git worktree (\S+)\.$/.exec(changed)[1]}/new.txt`).text()).toBe("new");
+  expect(await Bun.file(`${/worktree (\S+), on the branch sharpclaw/.exec(changed)[1]}/new.txt`).text()).toBe("new");
   expect([exists("new.txt"), unchanged]).toEqual([false, "DONE"]);
   expect(git("worktree", "list").trim().split("\n").length).toBe(2);
   expect(git("log", "--all", "--format=%s")).toContain("From the worktree");

@@ -75,3 +75,14 @@ test("a failure reaches the editor with its cause", async () => {
   const { start, prompt } = await editor(makePlace(), await serveModel([{ status: 400, message: "Bad day" }]));
   await expect(prompt((await start("session/new")).sessionId, "Hi.")).rejects.toThrow("Bad day");
 });
+
+test("a slash command's quoted argument stays whole, and a shell line stays as typed", async () => {
+  const place = makePlace();
+  const { start, prompt, said } = await editor(place, await serveModel());
+  const { sessionId } = await start("session/new");
+  await prompt(sessionId, "Hello.");
+  await prompt(sessionId, '/sessions export -o "my notes.md"');
+  expect(place.read("my notes.md")).toContain("Hello.");
+  await prompt(sessionId, `/shell printf '%s|' "a  b" -c`);
+  expect(said("agent_message_chunk")).toContain("a  b|-c|");
+});

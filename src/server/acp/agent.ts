@@ -1,6 +1,7 @@
 import * as acp from "@agentclientprotocol/sdk";
 import { localClient } from "../../commands/local-client.ts";
 import { VERSION } from "../../platform/version.ts";
+import { wordsOf } from "../../platform/words.ts";
 import type { SessionClient } from "../../protocol/client.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import type { Halt } from "../../protocol/event.ts";
@@ -123,7 +124,9 @@ function failure(error: unknown): never {
 /** The words of a prompt that names an operation, such as `/undo`. A skill's name is an ordinary prompt. */
 async function operationIn(text: string, client: SessionClient): Promise<string[] | undefined> {
   if (!text.startsWith("/")) return undefined;
-  const typed = text.slice(1).trim().split(/\s+/);
+  const typed = wordsOf(text.slice(1));
   const named = (await client.slashCommands()).find(({ name }) => name.split(" ")[0] === typed[0]);
-  return named?.kind === "operation" ? typed : undefined;
+  if (named?.kind !== "operation") return undefined;
+  // The user's shell reads the quotes of its own line.
+  return named.name === "shell" ? ["shell", "--", text.replace(/^\S+\s*/, "")] : typed;
 }
