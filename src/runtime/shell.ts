@@ -4,7 +4,7 @@ import { pathKey } from "../platform/paths.ts";
 import { once } from "../platform/once.ts";
 import { oneLine } from "../platform/text.ts";
 import type { Extension } from "../protocol/extension.ts";
-import { shortId } from "../protocol/message.ts";
+import { type JsonObject, shortId } from "../protocol/message.ts";
 import type { RunCommand, SandboxStatus } from "../protocol/shell.ts";
 import type { Tool, ToolUse } from "../protocol/tool.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
@@ -84,8 +84,11 @@ export function wireShell(scope: Scope, guard: Guard, parent?: Shell): Shell {
     extension: {
       name: "shell",
       beforeModel: announceEnds(jobs),
-      // What a permitted call changes must not be taken for the work of a job that runs meanwhile.
-      beforeTool: (use) => bypassesSandbox(use) ? active()?.repairs.pause() : undefined,
+      async beforeTool(use: ToolUse): Promise<{ input?: JsonObject }> {
+        // What a permitted call changes must not be taken for the work of a job that runs meanwhile.
+        if (bypassesSandbox(use)) await active()?.repairs.pause();
+        return { input: inputBehindTmp(use, active()) };
+      },
       afterTool: (use) => bypassesSandbox(use) ? active()?.repairs.resume() : undefined,
     },
     jobs,
@@ -99,4 +102,12 @@ export function wireShell(scope: Scope, guard: Guard, parent?: Shell): Shell {
 
 function bypassesSandbox({ access }: ToolUse): boolean {
   return access.some((each) => each.kind === "write" || (each.kind === "exec" && each.leavesSandbox));
+}
+
+/** Points a file tool at the file that a command made under the same name in its own /tmp. */
+function inputBehindTmp({ input, access }: ToolUse, sandbox: Sandbox | undefined): JsonObject | undefined {
+  const field = "file_path" in input ? "file_path" : "path";
+  const named = access.find((each) => each.kind === "read" || each.kind === "write");
+  const real = named && field in input && sandbox?.behindTmp(named.path);
+  return real ? { ...input, [field]: real } : undefined;
 }

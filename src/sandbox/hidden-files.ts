@@ -11,6 +11,8 @@ const MAX_MATCHES = 500;
 /** How far `**` is followed outside the workspace. */
 const OUTSIDE_DEPTH = 3;
 const SKIPPED = /\/(\.git|node_modules)$|^\/(proc|sys|dev)$/;
+/** `.env.*` is not meant for these, and git cannot work while a file that it tracks is hidden. */
+const EXAMPLE = /^\.env.*[._-](example|sample|template|dist)$/;
 const WILDCARD = /[*?[\\]/;
 
 export interface Hidden {
@@ -79,6 +81,7 @@ function lister(base: string, lines: string[]): (folder: string) => Listing {
     const prefix = folder === base ? "" : `${relative(base, folder)}/`;
     for (const entry of entriesOf(folder)) {
       const path = join(folder, entry.name);
+      if (entry.isFile() && EXAMPLE.test(entry.name) && !lines.some((line) => line.endsWith(entry.name))) continue;
       if (rules.ignores(prefix + entry.name + (entry.isDirectory() ? "/" : ""))) listing.matches.push(path);
       else if (entry.isDirectory() && !SKIPPED.test(path)) listing.folders.push(path);
     }

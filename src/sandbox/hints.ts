@@ -2,6 +2,10 @@ const LEAVE = "If it must, run it with dangerouslyDisableSandbox, which asks the
 
 /** What a failed command's last words suggest about the sandbox. The first that fits is given. */
 const HINTS: [RegExp, string][] = [
+  [
+    /can only add regular files/,
+    "A Read deny rule hides that file. Name the files to add, or leave it out with ':!PATH'.",
+  ],
   [/cargo\/(registry|git)\/[^]*os error (13|30)/, "The user's crates are read-only. Run `cargo fetch` first."],
   [/pkg\/mod\/.*(read-only|permission denied)/, "The user's Go modules are read-only. Run `go mod download` first."],
   [/[\s'"]\/tmp\/.*Permission denied|Permission denied.*[\s'"]\/tmp\//i, "Temporary files go in $TMPDIR."],

@@ -12,6 +12,7 @@ import type { Proxy } from "./network/proxy.ts";
 import { type Plan, planFor } from "./plan.ts";
 import { Repairs } from "./repair/repairs.ts";
 import { runConfined } from "./run-confined.ts";
+import { statOf } from "./stamps.ts";
 
 export interface SandboxOptions {
   root: string;
@@ -94,6 +95,15 @@ export class Sandbox {
     this.#running.add(running.gone);
     void running.gone.then(() => this.#running.delete(running.gone));
     return running;
+  }
+
+  /** Where a file really is that commands see under a /tmp of their own. Nothing if the path means the same outside. */
+  behindTmp(path: string): string | undefined {
+    if (this.#confinements.chosen?.name !== "bubblewrap" || !path.startsWith("/tmp/")) return undefined;
+    const real = join(this.temp, path.slice("/tmp/".length));
+    const stats = statOf(real);
+    // What is mounted below /tmp, such as a workspace, leaves an empty file or folder of its name there.
+    return stats && (!statOf(path) || (stats.isFile() && stats.size > 0)) ? real : undefined;
   }
 
   async close(): Promise<void> {

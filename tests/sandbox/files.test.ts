@@ -161,3 +161,18 @@ test.if(WORKS.bubblewrap)("a bwrap in the workspace is never run", async () => {
   expect((await (await openShell({ place })).session.parts.shell.status()).backend).toBe("bubblewrap");
   expect(place.exists("~/escaped")).toBe(false);
 });
+
+test.if(WORKS.bubblewrap)("file tools find what a command wrote to its own /tmp", async () => {
+  const { sh, play, cwd } = await openShell({ backend: "bubblewrap" });
+  const path = `/tmp/${cwd.replaceAll("/", "-")}.log`;
+  await sh(`echo logged >${path}`);
+  expect(existsSync(path)).toBe(false);
+  expect(await play(call("Read", { file_path: path }))).toContain("logged");
+});
+
+onEachBackend((backend) =>
+  test("a rule for .env.* leaves a tracked example to git", async () => {
+    const { sh } = await openShell({ backend, files: { ".env.example": "A=\n" }, settings: denying("Read(./.env.*)") });
+    expect(await sh("touch new && git add -A && git status --porcelain")).toBe("A  new");
+  })
+);

@@ -6,12 +6,10 @@
  */
 
 import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { readText } from "../../platform/files.ts";
 import { killAll, listProcesses, type ProcessEntry, readProc, sendSignal, within } from "../../platform/processes.ts";
 import { errorMessage } from "../../protocol/errors.ts";
-import { shortId } from "../../protocol/message.ts";
-import { MARK, type Shell, spawnShell } from "./spawn-shell.ts";
+import { MARK, type Shell, Shells } from "./spawn-shell.ts";
 import { type Order, readFrames, report, type RunOrder } from "./wire.ts";
 
 const DRAIN_MS = 30;
@@ -20,7 +18,6 @@ const CANNOT_RUN = 126;
 const SET_DUMPABLE = 4;
 
 interface Command {
-  mark: string;
   shell: Shell;
   stopped?: Promise<void>;
 }
@@ -29,6 +26,7 @@ export async function supervise([bash = "", folder = "", keeperId]: string[]): P
   // Commands must not be able to trace this process, and so report their own end while they go on.
   if (process.platform === "linux") (await import("../linux/syscalls.ts")).syscall("prctl", SET_DUMPABLE, 0);
   const keeper = Number(keeperId);
+  const shells = new Shells(bash, folder);
   const commands = new Map<number, Command>();
   const owners = new Map<number, Command>();
 
@@ -44,8 +42,8 @@ export async function supervise([bash = "", folder = "", keeperId]: string[]): P
     if (!isOrphan(entry)) return false;
     if (!owners.has(entry.pid)) {
       const environment = readProc(`${entry.pid}/environ`);
-      const owner = commands.values().find(({ mark, shell }) =>
-        entry.group === shell.pid || environment.includes(`${MARK}=${mark}`)
+      const owner = commands.values().find(({ shell }) =>
+        entry.group === shell.pid || environment.includes(`${MARK}=${shell.mark}`)
       );
       owners.set(entry.pid, owner ?? command);
     }
@@ -61,9 +59,9 @@ export async function supervise([bash = "", folder = "", keeperId]: string[]): P
 
   async function run(order: RunOrder): Promise<void> {
     const { id } = order;
-    const mark = shortId();
-    const folderFile = join(folder, `.folder-${mark}`);
-    const command: Command = { mark, shell: spawnShell(bash, order, mark, folderFile) };
+    const command: Command = { shell: shells.take(order.env) };
+    const { folderFile } = command.shell;
+    command.shell.begin(order);
     commands.set(id, command);
     const drained = forward(id, command.shell);
     const code = await command.shell.exited;
@@ -95,13 +93,20 @@ export async function supervise([bash = "", folder = "", keeperId]: string[]): P
     run(order).catch((error) => {
       report({ type: "output", id: order.id }, Buffer.from(`bash could not be started: ${errorMessage(error)}\n`));
       report({ type: "exit", id: order.id, code: CANNOT_RUN, lingers: false });
-    }).then(() => report({ type: "gone", id: order.id })).catch(ended.resolve);
+    }).then(() => report({ type: "gone", id: order.id })).then(() => prepare(order), ended.resolve);
+  }
+
+  function prepare({ env }: RunOrder): void {
+    try {
+      shells.prepare(env);
+    } catch {
+      // The next command reports why bash cannot start.
+    }
   }
 
   async function forward(id: number, shell: Shell): Promise<void> {
     try {
-      for await (const bytes of shell.output) report({ type: "output", id }, bytes);
-      shell.release();
+      for await (const bytes of shell.output()) report({ type: "output", id }, bytes);
     } catch {
       ended.resolve();
     }
