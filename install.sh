@@ -104,7 +104,7 @@ try_binary() {
     0/[0-9]*) return ;;
     132/*x64*) hint="It needs a CPU with SSE4.2. In a virtual machine, pass the host's CPU type through." ;;
     126/*) hint="Programs may be forbidden to run from $folder. Choose another with --dir." ;;
-    *-musl) hint="It needs musl 1.2.4 or later, and the C++ library. On Alpine: apk add libstdc++ libgcc" ;;
+    *-musl) hint="It needs the C++ library. On Alpine: apk add libstdc++ libgcc" ;;
     *darwin*) hint="It needs macOS 13 or later." ;;
     *) hint="It needs a 64-bit system with glibc 2.17 or later." ;;
   esac
