@@ -63,7 +63,7 @@ export class Masker {
   /** Learns from dotenv files that are new or changed, and from those that `mention` names. */
   refresh(mention: string = "", cwd: string = "/"): void {
     this.#start();
-    const named = mention.includes(".env") ? mention.split(/[\s"'<>=;|&()]+/) : [];
+    const named = mention.includes(".env") ? mention.split(/[\s"'<>=:;|&()]+/) : [];
     const mentioned = named.filter((word) => isDotenv(secretName(word) ?? "")).map((word) => resolve(cwd, word));
     for (const file of new Set([...this.#stamps.keys(), ...findDotenvFiles(this.folders, 0), ...mentioned])) {
       this.#learnFile(file);

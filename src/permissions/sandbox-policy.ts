@@ -16,8 +16,7 @@ export function toSandboxPolicy(policy: Policy, env: Record<string, string>): Sa
   };
   const plain = (list: PathPattern[]): string[] => list.flatMap((pattern) => plainPath(pattern) ?? []);
 
-  const further = territory.listed((settings) => settings.sandbox?.filesystem?.allowWrite);
-  const writable = changesNothing(mode) ? [] : [...new Set([...territory.workspace, ...further])];
+  const writable = changesNothing(mode) ? [] : [...new Set([...territory.workspace, ...territory.writable])];
   const readOnly = [...territory.guarded(), ...territory.kept(), ...plain(patterns("write", false))]
     .filter((path) => writable.some((folder) => isInside(path, folder)) && !isInside(territory.root, path));
   const { hidden, visible } = territory.hidden();

@@ -13,8 +13,29 @@ export const CREDENTIAL_STORES = [
   ".config/gh .config/glab-cli .config/gcloud .config/git/credentials .config/op .config/rclone .config/sops",
   ".config/github-copilot .config/google-chrome .config/chromium .config/BraveSoftware .mozilla",
   ".claude/.credentials.json .claude/projects .claude.json .codex .gemini .local/share/opencode/auth.json",
+  ".config/hub .config/doctl .config/hcloud .config/stripe .config/netlify .config/ngrok .config/containers/auth.json",
+  ".config/composer/auth.json .composer/auth.json .config/.wrangler .wrangler/config .local/share/com.vercel.cli .fly/config.yml",
+  ".config/configstore/firebase-tools.json .pulumi/credentials.json .terraformrc .databrickscfg .snowflake .kaggle .mylogin.cnf",
+  ".huggingface/token .cache/huggingface/stored_tokens .config/pypoetry/auth.toml .local/share/uv/credentials .pki",
+  ".config/microsoft-edge snap/firefox .thunderbird .local/share/kwalletd .local/share/fish/fish_history .psql_history .mysql_history",
   ".bash_history .zsh_history Library/Keychains Library/Cookies /etc/shadow /etc/gshadow /etc/ssl/private",
-].flatMap((line) => line.split(" "));
+].flatMap((line) => line.split(" "))
+  .concat(
+    ["Google/Chrome", "Firefox", "BraveSoftware", "com.vercel.cli"].map((name) =>
+      `Library/Application Support/${name}`
+    ),
+  );
+
+/** Settings that builds need, since they name the registry. They are stores only while they hold a login. */
+export const REGISTRY_SETTINGS: string[] =
+  ".npmrc .yarnrc.yml .bunfig.toml .m2/settings.xml .gradle/gradle.properties .bundle/config .config/pip/pip.conf .pip/pip.conf"
+    .split(" ");
+
+/** A value that only names a variable is none. */
+export function holdsLogin(settings: string): boolean {
+  return /^[ \t]*(?![#;\s]).*?((_auth|token|ident|password|secret)"?[ \t]*[=:>][ \t]*"?|:\/\/[^\s:/@]+:(?=[^\s/@]+@))[^\s$"<]|^BUNDLE_\w+: "?[^\s:]+:[^/]/im
+    .test(settings);
+}
 
 /** The name of a file that is likely to hold secrets, or nothing for any other. */
 export function secretName(path: string): string | undefined {

@@ -3,13 +3,13 @@ import type { Config, Places } from "../config/load.ts";
 import { claudeHome } from "../config/sources.ts";
 import { kindOf, listFolder, reachable } from "../platform/files.ts";
 import { once } from "../platform/once.ts";
-import { expandPath, isInside, realPath } from "../platform/paths.ts";
+import { expandPath, isInside, movedTo, realPath } from "../platform/paths.ts";
 import { oneLine } from "../platform/text.ts";
 import { UsageError } from "../protocol/errors.ts";
 import { readIfAllowed } from "./dotenv-files.ts";
 import type { Need } from "./need.ts";
 import { type Anchors, below } from "./rules/path-pattern.ts";
-import { CREDENTIAL_STORES, secretName } from "./secret-files.ts";
+import { CREDENTIAL_STORES, holdsLogin, REGISTRY_SETTINGS, secretName } from "./secret-files.ts";
 
 export interface Ground extends Places {
   storageRoot: string;
@@ -40,6 +40,8 @@ export class Territory implements Anchors {
   readonly userHome: string;
   readonly env: Places["env"];
   readonly workspace: readonly string[];
+  /** Further folders that commands may change. */
+  readonly writable: readonly string[];
   readonly #added: readonly string[];
   /** Shared with subagents. */
   readonly opened: Zone[];
@@ -56,16 +58,20 @@ export class Territory implements Anchors {
     this.#extensions = parent ? parent.#extensions : new Set();
     this.#added = parent ? parent.#added : [
       ...(options.addDir ?? []).map((folder) => addedFolder(expandPath(folder, cwd, userHome))),
-      ...this.listed((settings) => settings.permissions?.additionalDirectories),
+      ...this.#listed((settings) => settings.permissions?.additionalDirectories),
     ];
+    this.writable = parent?.writable ?? this.#listed((settings) => settings.sandbox?.filesystem?.allowWrite);
     this.workspace = [...new Set([this.root, ...this.#added])];
     if (parent && parent.root !== this.root) this.open(this.root, "read");
   }
 
-  /** The paths of one setting over all layers, each from its own layer's folder. */
-  listed(pick: (settings: Config["settings"]) => string[] | undefined): string[] {
+  /** The paths of one setting over all layers. A link in the workspace, which any command can make, leads nowhere. */
+  #listed(pick: (settings: Config["settings"]) => string[] | undefined): string[] {
     return this.ground.config.layers.flatMap(({ settings, base }) =>
-      (pick(settings) ?? []).map((path) => realPath(expandPath(path.replace(/\/\*\*$/, ""), base, this.userHome)))
+      (pick(settings) ?? []).flatMap((written) => {
+        const path = expandPath(written.replace(/\/\*\*$/, ""), base, this.userHome);
+        return isInside(path, this.root) && !isInside(realPath(path), this.root) ? [] : [realPath(path)];
+      })
     );
   }
 
@@ -81,9 +87,8 @@ export class Territory implements Anchors {
   }
 
   readonly #stores = once(() => {
-    // Without a token in it, an .npmrc only says which registry to use.
-    const npmrc = /_auth|_password/.test(readIfAllowed(join(this.userHome, ".npmrc"))) ? [".npmrc"] : [];
-    const stores = [...CREDENTIAL_STORES, ...npmrc, join(claudeHome(this.ground), ".credentials.json")]
+    const logins = REGISTRY_SETTINGS.filter((name) => holdsLogin(readIfAllowed(join(this.userHome, name))));
+    const stores = [...CREDENTIAL_STORES, ...logins, join(claudeHome(this.ground), ".credentials.json")]
       .map((store) => expandPath(store, this.userHome, this.userHome));
     return [...new Set(stores.flatMap((store) => exists(store) ? [store, realPath(store)] : [store]))];
   });
@@ -102,7 +107,7 @@ export class Territory implements Anchors {
       ]),
       ...zones("private", [...holdsWork && dataRoot === storageRoot ? [] : [dataRoot], ...this.#stores()]),
       ...zones("read", [
-        ...this.listed((settings) => settings.sandbox?.filesystem?.allowRead),
+        ...this.#listed((settings) => settings.sandbox?.filesystem?.allowRead),
         ...confined ? [confined] : [],
       ]),
       ...zones("read", publicKeys(this.userHome)),
@@ -139,12 +144,8 @@ export class Territory implements Anchors {
   /** The scripts that hooks and servers run outside the sandbox, and what was named to `keep`. */
   kept(): string[] {
     const { trust, places } = this.ground.config;
-    const inWorktree = (script: string): string =>
-      isInside(script, places.root) ? join(this.ground.root, below(places.root, script)) : script;
-    return [
-      ...trust.scripts().flatMap((script) => [realPath(script), realPath(inWorktree(script))]),
-      ...this.#extensions,
-    ];
+    const scripts = trust.scripts().flatMap((script) => [script, movedTo(this.ground.root, places.root, script)]);
+    return [...scripts.map((script) => realPath(script)), ...this.#extensions];
   }
 
   readonly #hooksFolder = once(() => {
@@ -176,7 +177,8 @@ export class Territory implements Anchors {
     const potent = type === "write" && zone?.kind !== "write" ? this.#runsLater(real, zone) : undefined;
     if (potent) return need("sensitive", "decides what runs outside the sandbox", potent);
     if (secret && mindsSecrets && kindOf(real) !== "folder") return need("sensitive", "may hold secrets", secret);
-    if (!inReach) return need("beyond", "is outside the workspace");
+    const advice = type === "write" && isInside(path, "/tmp") ? " (scratch files go in a command's $TMPDIR)" : "";
+    if (!inReach) return need("beyond", `is outside the workspace${advice}`);
     return type === "read" || zone.kind === "write" ? need("free", "is open") : need("edit", "would be changed");
   }
 

@@ -1,5 +1,5 @@
 import { existsSync, readlinkSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { errorCode } from "../protocol/errors.ts";
 
 const MAX_LINKS = 40;
@@ -50,4 +50,9 @@ export function projectRoot(cwd: string): string {
 export function pathKey(path: string): string {
   const digest = Bun.CryptoHasher.hash("sha256", path, "hex").slice(0, 12);
   return `${basename(path).replace(/[^\w.-]/g, "_").slice(0, 40)}-${digest}`;
+}
+
+/** The path that stands below `to` as `path` does below `from`. One that is not below `from` stays. */
+export function movedTo(to: string, from: string, path: string): string {
+  return isInside(path, from) ? join(to, relative(from, path)) : path;
 }

@@ -11,7 +11,7 @@ import type { Effects } from "../permissions/shell/effects.ts";
 import { once } from "../platform/once.ts";
 import { errorMessage } from "../protocol/errors.ts";
 import type { Authorize, Extension } from "../protocol/extension.ts";
-import type { Message } from "../protocol/message.ts";
+import { type Message, textOf } from "../protocol/message.ts";
 import type { PermissionMode } from "../protocol/permission.ts";
 import type { Destination, SandboxPolicy, SandboxStatus } from "../protocol/shell.ts";
 import type { Access, ToolUse } from "../protocol/tool.ts";
@@ -107,9 +107,9 @@ export function wireGuard(
     return sandbox.policy;
   }
 
-  const learnSecrets = ({ access }: ToolUse): void => {
+  const learnSecrets = ({ access }: ToolUse, printed: string = ""): void => {
     for (const each of access) {
-      if (each.kind === "exec") masker.refresh(each.command, each.cwd);
+      if (each.kind === "exec") masker.refresh(`${each.command}\n${printed}`, each.cwd);
       else if ("path" in each && each.path.includes(".env")) masker.refresh(each.path);
     }
   };
@@ -124,8 +124,8 @@ export function wireGuard(
       name: "guard",
       beforeRun: () => (warnOfRules(), notes.beforeRun()),
       beforeModel: notes.beforeModel,
-      beforeTool: learnSecrets,
-      afterTool: (use, output) => (learnSecrets(use), masker.maskOutput(output)),
+      beforeTool: (use) => learnSecrets(use),
+      afterTool: (use, output) => (learnSecrets(use, textOf(output.content)), masker.maskOutput(output)),
     },
     mode: () => policy.mode,
     approvePlan: () => void (policy.mode === "plan" && setMode(beforePlan)),
@@ -167,7 +167,7 @@ function share(scope: Scope, { approvals, territory }: Policy): Shared {
   const { autoApprove = [], autoApproveBudget: budget = Infinity } = options;
   return {
     bench: { autoApprove, budget, queue: Promise.resolve(), remember },
-    masker: new Masker({ ...env, ...settings.env }, keys, [scope.cwd, ...territory.workspace]),
+    masker: new Masker({ ...env, ...settings.env }, keys, [scope.cwd, ...territory.workspace, places.root]),
     keys,
     userHistory: () => scope.state.messages,
   };

@@ -4,12 +4,13 @@ import { today } from "../context/environment.ts";
 import type { MemorySource } from "../context/memory/load.ts";
 import { notesFolder } from "../context/memory/notes.ts";
 import { PROMPT_NAMES, type Prompts, promptsFrom } from "../context/prompts.ts";
-import { expandPath } from "../platform/paths.ts";
+import { expandPath, movedTo } from "../platform/paths.ts";
 import type { Site } from "./site.ts";
 
 /** Where a site's memory is. A tenant does not get that of the machine's user. */
 export function memorySource(site: Site, mayShow: (path: string) => boolean = () => true): MemorySource {
   const { cwd, root, userHome, options, config } = site;
+  const origin = config.places.root;
   const layers = options.bare ? [] : options.settingSources ?? ["user", "project", "local"] as const;
   const sources = options.bare ? [] : settingsSources(site, { settingSources: options.settingSources });
   const homes = (options.tenantId ? ["managed"] as const : ["managed", "user"] as const).flatMap((layer) =>
@@ -21,8 +22,10 @@ export function memorySource(site: Site, mayShow: (path: string) => boolean = ()
     userHome,
     homes,
     layers,
+    origin: origin === root ? undefined : origin,
     excludes: config.settings.claudeMdExcludes ?? [],
-    mayLeave: (file, target) => config.trust.covers({ file, what: "import", content: target }),
+    mayLeave: (file, target) =>
+      config.trust.covers({ file: movedTo(origin, root, file), what: "import", content: target }),
     mayShow,
   };
 }
@@ -43,7 +46,7 @@ export function promptsOf({ options, config, cwd, root, home }: Site, onSkip?: (
     return isTrusted;
   }
   const user = { path: join(home, "prompts") };
-  const project = { path: join(root, ".sharpclaw", "prompts"), accepts };
+  const project = { path: join(config.places.root, ".sharpclaw", "prompts"), accepts };
   const folders = options.bare ? [] : project.path === user.path ? [user] : [project, user];
   return promptsFrom(folders, () => ({ cwd, root, platform: process.platform, date: today() }));
 }

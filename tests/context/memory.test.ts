@@ -279,3 +279,14 @@ test("memory add does not write through a link that leaves the project", async (
   await expect(scene.run("memory", "add", "x")).rejects.toThrow("outside the project");
   expect(scene.read("~/.profile")).toBe("");
 });
+
+test("a worktree has the memory of the folder that it came from, committed or not", async () => {
+  const place = makePlace({ "CLAUDE.md": "SHARED", "../CLAUDE.md": "ABOVE", "lib/deep/a.ts": "" });
+  place.write("CLAUDE.local.md", "LOCAL");
+  place.write(".claude/rules/types.md", "---\npaths: '*.ts'\n---\nSCOPED");
+  const replies = [call("Read", { file_path: "lib/deep/a.ts" })];
+  const { session, model } = await openScripted({ place, replies, worktree: true });
+  await session.prompt("Go.");
+  expect(JSON.stringify(model.requests.at(-1)).match(/ABOVE|SHARED|LOCAL|SCOPED/g))
+    .toEqual(["ABOVE", "SHARED", "LOCAL", "SCOPED"]);
+});

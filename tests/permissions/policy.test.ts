@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { symlinkSync } from "node:fs";
 import { parseRule, splitRules } from "../../src/permissions/rules/grammar.ts";
 import { fits, piecesOf } from "../../src/permissions/rules/wildcard.ts";
+import { Policy } from "../../src/permissions/policy.ts";
 import { toSandboxPolicy } from "../../src/permissions/sandbox-policy.ts";
 import { PERMISSION_MODES } from "../../src/protocol/permission.ts";
 import { judging } from "./judging.ts";
@@ -232,4 +233,13 @@ test("--add-dir widens the workspace, and must name a folder", async () => {
     [],
   );
   expect(() => judging({ addDir: ["missing"] })).toThrow("missing is not a folder");
+});
+
+test("a link in the workspace does not carry allowWrite out of it", () => {
+  const settings = JSON.stringify({ sandbox: { filesystem: { allowWrite: ["./out", "~/cache"] } } });
+  const { policy, site, at, home, cwd } = judging({ settings });
+  symlinkSync(home, at("out"));
+  const next = new Policy(site, policy.sandboxStatus);
+  expect(toSandboxPolicy(policy, {}).writable).not.toContain(home);
+  expect(toSandboxPolicy(next, {}).writable).toEqual([cwd, at("~/cache")]);
 });

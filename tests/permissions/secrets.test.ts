@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { generateKeyPairSync } from "node:crypto";
 import { Masker } from "../../src/permissions/masker.ts";
+import { holdsLogin } from "../../src/permissions/secret-files.ts";
 import { makePlace } from "../support/place.ts";
 import { bash, call, openScripted } from "../support/scripted-model.ts";
 
@@ -77,4 +78,32 @@ test("no secret survives, whatever is around it", () => {
     const masked = new Masker({ A_KEY: a, B_TOKEN: a + b }, () => ({}), []).mask(["", ...around, a].join(a + b));
     expect([masked.includes(a), masked.includes(b) && !around.join("").includes(b)]).toEqual([false, false]);
   }));
+});
+
+test("a dotenv file is masked when a search comes upon it, and when the session is in a worktree", async () => {
+  const files = { ".gitignore": ".env\n", ".env": "A_KEY=CANARY-00000001", "a/src/b/c/.env": "B_KEY=CANARY-00000002" };
+  const place = makePlace(files);
+  const replies = [bash(`cat ${place.cwd}/.e*v; echo; grep -r B_KEY ${place.cwd}/a`)];
+  const { session, model } = await openScripted({ place, replies, worktree: true });
+  await session.prompt("Go.");
+  expect(model.results()[0]).toMatch(/\[masked:A_KEY\].*\[masked:B_KEY\]/s);
+});
+
+test("a registry's settings are a credential store only while they hold a login", () => {
+  const logins = [
+    "//r.test/:_authToken=abc",
+    'npmAuthToken: "abc"',
+    "  <password>abc</password>",
+    "nexusPassword = abc",
+    "index-url = https://me:abc@r.test/simple",
+    'BUNDLE_R__TEST: "me:abc"',
+  ];
+  const plain = [
+    "registry=http://r.test:8080/",
+    "//r.test/:_authToken=${NPM_TOKEN}",
+    "# password=abc",
+    "<password>${env.PASS}</password>",
+    'BUNDLE_MIRROR: "https://r.test"',
+  ];
+  expect([...logins, ...plain].filter(holdsLogin)).toEqual(logins);
 });

@@ -135,6 +135,7 @@ test("chains of allowed and read-only commands need no approval", async () => {
         "for f in *.ts; do wc -l $f; done",
         "find . -name '*.ts' | xargs grep -n x",
         "sed -n 1,5p a",
+        "export CI=1; ls | sed -E 's/a\\/b/c/g' | awk -F: '{print $1, $NF}'",
         "bash -c 'npm test'",
       ],
       ask: [
@@ -151,6 +152,10 @@ test("chains of allowed and read-only commands need no approval", async () => {
         "find . -name x -delete",
         "sort -o a b",
         "sed -n 1p -i a",
+        "sed 's/a/b/w c' a",
+        "sed 's/a/b/e' a",
+        "awk '{print $1 > \"a\"}'",
+        "export PATH=.",
         "git -c core.pager=x log",
         "git diff --output=a",
         "git branch new",

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { kindOf, listFolder, reachable } from "../../platform/files.ts";
-import { ancestors, isInside, realPath } from "../../platform/paths.ts";
+import { ancestors, isInside, movedTo, realPath } from "../../platform/paths.ts";
 
 export type MemoryLayer = "managed" | "user" | "project" | "local" | "auto";
 
@@ -22,6 +22,8 @@ export interface MemoryPlaces {
   homes: { path: string; layer: "managed" | "user" }[];
   /** Which of a project's layers to read. */
   layers: readonly MemoryLayer[];
+  /** The root of the checkout that the session started in, if it now works in a worktree. */
+  origin?: string;
 }
 
 const SHARED_NAMES = ["AGENTS", "CLAUDE"];
@@ -32,10 +34,22 @@ export function startingCandidates(places: MemoryPlaces): Candidate[] {
   const own = places.homes.flatMap(({ path: folder, layer }) =>
     configFiles(folder).map((path) => ({ path, layer, base: places.root }))
   );
-  return [...own, ...ancestors(places.cwd).reverse().flatMap((folder) => candidatesIn(folder, places))];
+  const { cwd, root, origin = root } = places;
+  const folders = [...ancestors(cwd).filter((folder) => isInside(folder, root)), ...ancestors(origin).slice(1)];
+  return [...own, ...folders.reverse().flatMap((folder) => candidatesIn(folder, places))];
 }
 
+/** A worktree lacks what was never committed, such as CLAUDE.local.md, so that comes from its origin. */
 export function candidatesIn(folder: string, places: MemoryPlaces): Candidate[] {
+  const { root, origin } = places;
+  const own = filesIn(folder, places);
+  if (!origin || !isInside(folder, root)) return own;
+  const uncommitted = filesIn(movedTo(origin, root, folder), { ...places, root: origin })
+    .filter(({ path }) => !kindOf(movedTo(root, origin, path)));
+  return [...own, ...uncommitted.map((candidate) => ({ ...candidate, base: folder }))];
+}
+
+function filesIn(folder: string, places: MemoryPlaces): Candidate[] {
   const boundary = isInside(folder, places.root) ? places.root : folder;
   // Those of the home folder are the user's layer, whether that is read or not.
   const configs = folder === places.userHome ? [] : CONFIG_FOLDERS.map((name) => join(folder, name));

@@ -1,6 +1,6 @@
 import { projectRoot } from "../../platform/paths.ts";
 import { literalWord, type ShellWord, type SimpleCommand, UNKNOWN_WORD } from "./line.ts";
-import { operands } from "./options.ts";
+import { hasOption, operands } from "./options.ts";
 
 // What only the shell can know, guessed from the rest of its line. A guess can make a command ask, and never allows it.
 
@@ -25,12 +25,15 @@ export function combinations(parts: readonly string[][]): string[] {
 /** The paths that a command is likely to print. */
 export function printedBy({ program, words, cwd }: SimpleCommand): string[] {
   const args = words.slice(1);
-  const has = (pattern: RegExp): boolean => args.some(({ value }) => pattern.test(value));
   if (program === "find") return foundBy(args).each.guesses ?? [];
   if (program === "echo") return operands(args).flatMap(valuesOf);
-  if (program === "mktemp") return has(/^(-p|--tmpdir)|^[^/]*XXX/) ? [] : ["/tmp/tmp.XXXXXX"];
+  if (program === "mktemp") return hasOption(args, /^(-p|--tmpdir)|^[^/]*XXX/) ? [] : ["/tmp/tmp.XXXXXX"];
   if (program !== "git") return [];
-  return has(/^--show-toplevel$/) ? [projectRoot(cwd)] : has(/^(ls-files|--name-only)$/) ? ["*"] : [];
+  return hasOption(args, /^--show-toplevel$/)
+    ? [projectRoot(cwd)]
+    : hasOption(args, /^(ls-files|--name-only)$/)
+    ? ["*"]
+    : [];
 }
 
 /** What `{}` stands for in a `find`. `all` holds its starting folders, if nothing narrows the search. */
@@ -44,9 +47,9 @@ export function foundBy(args: readonly ShellWord[]): { each: ShellWord; all?: Sh
     const isWanted = /^-i?name$/.test(at(index - 1)) && !/^(!|-not)$/.test(at(index - 2));
     return isWanted && !(at(index + 1) === "-prune" && at(index + 2) === "-o") ? valuesOf(word) : [];
   });
-  const isNarrowed = args.some(({ value }) => FIND_FILTER.test(value));
+  const isNarrowed = hasOption(args, FIND_FILTER);
   const folders = starts.flatMap(valuesOf).filter((folder) => names.length > 0 || !isNarrowed || folder !== ".");
-  const guesses = args.some(({ value }) => value === "-empty")
+  const guesses = hasOption(args, /^-empty$/)
     ? []
     : combinations([folders, ["/"], FIND_LEVELS, names.length > 0 ? names : ["*"]]);
   const [start, other] = starts;

@@ -8,13 +8,20 @@ import { gitHazard } from "./git-hazards.ts";
 import { valuesOf } from "./guesses.ts";
 import { BUILD_OUTPUT, ignoredData, isPrecious } from "./ignored-data.ts";
 import type { ShellWord, SimpleCommand } from "./line.ts";
-import { operands } from "./options.ts";
+import { hasOption, operands } from "./options.ts";
 
 export interface Hazard {
   level: "destructive" | "catastrophic";
   /** Goes on from the command: "… discards history". */
   what: string;
   marker: string;
+}
+
+/** What a command does to the files that it names. `whole` means that it takes in folders, with all that they hold. */
+interface Harm {
+  verb: "deletes" | "moves" | "changes";
+  targets: ShellWord[];
+  whole: boolean;
 }
 
 export const DISK = /^\/dev\/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|mapper\/)/;
@@ -25,42 +32,51 @@ const MAX_MATCHES = 1000;
 /** What a command would destroy that no checkpoint brings back. */
 export async function hazardOf(command: SimpleCommand, territory: Territory): Promise<Hazard | undefined> {
   const { program, words, cwd } = command;
-  const args = words.slice(1);
   if (program === "git") return gitHazard(command);
-  if (RUINOUS.test(program) || (program === "dd" && args.some(({ value }) => DISK.test(value.replace(/^of=/, ""))))) {
+  if (RUINOUS.test(program) || (program === "dd" && words.some(({ value }) => DISK.test(value.replace(/^of=/, ""))))) {
     return { level: "catastrophic", what: "can ruin this machine", marker: program };
   }
-  const deletes = DELETERS.test(program);
-  const has = (option: RegExp): boolean => args.some(({ value }) => option.test(value));
-  const recursive = program === "rimraf" || has(/^(-[a-zA-Z]*[rR]|--r)/);
-  const files = operands(args);
-  const destination = files.slice(-1);
-  const taken = program === "mv"
-    ? files.slice(0, -1)
-    : deletes || (recursive && /^ch(mod|own)$/.test(program))
-    ? files
-    : [];
-  const vital = taken.find((word) => (recursive || !deletes) && isVital(word, cwd, territory));
+  const harm = harmOf(command, territory.root);
+  const { verb, targets, whole } = harm;
+  const vital = targets.find((word) => whole && isVital(word, cwd, territory));
   if (vital) return { level: "catastrophic", what: `can ruin ${vital.value}`, marker: vital.text };
 
-  // The sandbox's temporary folder goes with the session.
-  const isMovedOut = program === "mv" && !has(/^(-\w*t|--t)/) &&
-    destination.flatMap(valuesOf).some((path) => !isInside(resolve(cwd, path), territory.root));
-  const emptied = program === "rsync" && has(/^--del/) ? destination : [];
-  const whole = recursive || !deletes;
-  for (const word of program.startsWith("ch") ? [] : [...taken, ...emptied]) {
-    const paths = pathsOf(word, cwd).filter((path) => whole || !lstatSync(path).isDirectory());
-    const lost = program !== "mv" || isMovedOut;
-    const what = repositoryLoss(paths, whole, lost, territory) ??
-      await dataLoss("deletes", lost ? paths : [], territory);
-    if (what) return { level: "destructive", what, marker: word.text };
+  const named = (verb === "changes" ? [] : targets).flatMap((word) =>
+    pathsOf(word, cwd).map((path) => ({ path, marker: word.text }))
+  )
+    .filter(({ path }) => whole || !lstatSync(path).isDirectory());
+  for (const { path, marker } of named) {
+    const what = repositoryLoss(path, harm, territory.root);
+    if (what) return { level: "destructive", what, marker };
   }
+  const lost = [...verb === "deletes" ? named : [], ...overwrittenBy(command)];
+  const data = await ignoredData(lost.map(({ path }) => path), territory);
+  const { marker } = lost.find(({ path }) => data && isInside(join(territory.root, data), path)) ?? {};
+  if (!marker) return undefined;
+  return { level: "destructive", what: `destroys ${data}, which git ignores and nothing can bring back`, marker };
+}
 
-  const copies = /^(cp|mv)$/.test(program) && !has(/^(-\w*[nib]|--(no-cl|update=none|b))/);
-  for (const word of copies ? destination : program === "tee" && !has(/^--?a/) ? files : []) {
-    const what = await dataLoss("overwrites", pathsOf(word, cwd).filter(isPrecious), territory);
-    if (what) return { level: "destructive", what, marker: word.text };
+function harmOf({ program, words, cwd }: SimpleCommand, root: string): Harm {
+  const files = operands(words.slice(1));
+  const recursive = program === "rimraf" || hasOption(words, /^(-[a-zA-Z]*[rR]|--r)/);
+  if (DELETERS.test(program)) return { verb: "deletes", targets: files, whole: recursive };
+  if (program === "chmod" || program === "chown") return { verb: "changes", targets: files, whole: recursive };
+  if (program === "rsync" && hasOption(words, /^--del/)) {
+    return { verb: "deletes", targets: files.slice(-1), whole: true };
   }
+  if (program !== "mv") return { verb: "changes", targets: [], whole: false };
+  // What is moved to the sandbox's temporary folder goes with the session.
+  const leaves = !hasOption(words, /^(-\w*t|--t)/) &&
+    files.slice(-1).flatMap(valuesOf).some((path) => !isInside(resolve(cwd, path), root));
+  return { verb: leaves ? "deletes" : "moves", targets: files.slice(0, -1), whole: true };
+}
+
+/** The secrets and databases that a copy would take the place of. */
+function overwrittenBy({ program, words, cwd }: SimpleCommand): { path: string; marker: string }[] {
+  const files = operands(words.slice(1));
+  const copies = /^(cp|mv)$/.test(program) && !hasOption(words, /^(-\w*[nib]|--(no-cl|update=none|b))/);
+  const targets = copies ? files.slice(-1) : program === "tee" && !hasOption(words, /^--?a/) ? files : [];
+  return targets.flatMap((word) => pathsOf(word, cwd).filter(isPrecious).map((path) => ({ path, marker: word.text })));
 }
 
 /** The home folder, a folder above it or one at the top, or all that one of them holds. */
@@ -76,7 +92,9 @@ function isVital(word: ShellWord, cwd: string, { userHome, workspace }: Territor
 /** The existing files that a word names. A link stands for itself, as it does for `rm`. */
 function pathsOf(word: ShellWord, cwd: string): string[] {
   const expands = word.glob || word.dynamic;
-  const patterns = valuesOf(word).filter(Boolean).flatMap((value) => expands ? Bun.$.braces(value) : [value]);
+  const patterns = valuesOf(word).filter(Boolean).flatMap((value) =>
+    (expands && reachable(() => Bun.$.braces(value))) || [value]
+  );
   // What cannot be listed from here cannot be deleted by the command either.
   return patterns.slice(0, MAX_MATCHES).flatMap((pattern) =>
     reachable(() => {
@@ -91,20 +109,13 @@ function pathsOf(word: ShellWord, cwd: string): string[] {
   );
 }
 
-function repositoryLoss(paths: string[], whole: boolean, deletes: boolean, { root }: Territory): string | undefined {
-  for (const path of paths) {
-    if (whole && isInside(root, path)) return "removes the whole workspace";
-    if (!isInside(path, root)) continue;
-    const name = below(root, path);
-    const isHistory = /(^|\/)\.git(\/|$)/.test(name) && !name.endsWith(".lock");
-    const isRepository = deletes && whole && kindOf(join(path, ".git")) === "folder";
-    if ((isHistory || isRepository) && !BUILD_OUTPUT.test(name.replace(/\.git\/.*/, ""))) {
-      return `removes history that git keeps in ${name}`;
-    }
+function repositoryLoss(path: string, { verb, whole }: Harm, root: string): string | undefined {
+  if (whole && isInside(root, path)) return "removes the whole workspace";
+  if (!isInside(path, root)) return undefined;
+  const name = below(root, path);
+  const isHistory = /(^|\/)\.git(\/|$)/.test(name) && !name.endsWith(".lock");
+  const isRepository = verb === "deletes" && whole && kindOf(join(path, ".git")) === "folder";
+  if ((isHistory || isRepository) && !BUILD_OUTPUT.test(name.replace(/\.git\/.*/, ""))) {
+    return `removes history that git keeps in ${name}`;
   }
-}
-
-async function dataLoss(verb: string, paths: string[], territory: Territory): Promise<string | undefined> {
-  const lost = await ignoredData(paths, territory);
-  return lost && `${verb} ${lost}, which git ignores and nothing can bring back`;
 }

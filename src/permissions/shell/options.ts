@@ -23,3 +23,7 @@ export function splitGit(args: readonly ShellWord[]): { options: ShellWord[]; re
   const rest = afterOptions(args, GIT_VALUED);
   return { options: args.slice(0, args.length - rest.length), rest };
 }
+
+export function hasOption(words: readonly ShellWord[], option: RegExp): boolean {
+  return words.some(({ value }) => option.test(value));
+}

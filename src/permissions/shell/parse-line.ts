@@ -3,14 +3,12 @@ import { type Assignment, type Command, forEachChild, parse, type SyntaxNode, ty
 import { combinations, printedBy, valuesOf } from "./guesses.ts";
 import { literalWord, type ShellLine, type ShellWord, type SimpleCommand, UNKNOWN_WORD } from "./line.ts";
 import { operands, splitGit } from "./options.ts";
+import { HARMLESS_VARIABLE } from "./read-only.ts";
 import { unwrap } from "./wrappers.ts";
 
 const MAX_WRAPPING = 32;
 const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
 const SYSTEM_PROGRAM = /^(\/(usr\/(local\/)?)?s?bin\/)?[^/]+$/;
-/** Variables that cannot make a program run other code. By custom, lower-case ones are the script's own. */
-const HARMLESS_VARIABLE =
-  /^(CI|DEBUG|TZ|TERM|LANG|LC_\w+|NO_COLOR|FORCE_COLOR|COLUMNS|PORT|(NODE|RAILS|APP)_ENV|RUST_(LOG|BACKTRACE)|GO(OS|ARCH)|CGO_ENABLED|PYTHON(UNBUFFERED|DONTWRITEBYTECODE)|(?!npm_|\w*proxy=)[a-z_][a-z\d_]*)\+?=/;
 
 /** Finds every command and redirection in a line of bash, without running any of it. */
 export function parseLine(text: string, startFolder: string, userHome: string): ShellLine {

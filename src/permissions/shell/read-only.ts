@@ -22,6 +22,16 @@ const UNLESS = new Map(Object.entries({
   read: /^(?!-r$|[a-z_]+$)/,
 }));
 
+/** Languages that can write and start programs, and the scripts and options of theirs that only pick or replace text. */
+const FILTERS = new Map(Object.entries({
+  sed: { option: /^-[nEr]+$/, script: /^([\d,$]+[pd]|s([/|#])((\\.|(?!\2)[^\\[\n])*\2){2}[gIp\d]*)$/ },
+  awk: { option: /^-F.$/, script: /^\{ ?print([ ,]*\$(\d+|NF))* ?\}$/ },
+}));
+
+/** Variables that cannot make a program run other code. By custom, lower-case ones are the script's own. */
+export const HARMLESS_VARIABLE: RegExp =
+  /^(CI|DEBUG|TZ|TERM|LANG|LC_\w+|NO_COLOR|FORCE_COLOR|COLUMNS|PORT|(NODE|RAILS|APP)_ENV|RUST_(LOG|BACKTRACE)|GO(OS|ARCH)|CGO_ENABLED|PYTHON(UNBUFFERED|DONTWRITEBYTECODE)|(?!npm_|\w*proxy=)[a-z_][a-z\d_]*)\+?=/;
+
 const GIT_ALWAYS = names(`status log diff show blame shortlog describe grep rev-parse rev-list ls-files ls-tree cat-file
   merge-base name-rev show-ref for-each-ref check-ignore count-objects`);
 const GIT_WRITING_OPTION = /^(--(ou|ext|op|textc|filters)|-\w*O)/;
@@ -44,16 +54,16 @@ export function onlyReads({ plain, program, words }: SimpleCommand): boolean {
   // A variable could hold any option.
   if (args.some(({ dynamic }) => dynamic)) return false;
   if (program === "git") return gitOnlyReads(args);
-  if (program === "sed") {
-    return args[0]?.value === "-n" && /^[\d,$]+p$/.test(args[1]?.value ?? "") && onlyFirstOption(args);
+  const filter = FILTERS.get(program);
+  if (filter) {
+    const [script] = operands(args);
+    const options = args.filter(({ value }) => value.startsWith("-"));
+    return filter.script.test(script?.value ?? "") && options.every(({ value }) => filter.option.test(value));
   }
+  if (program === "export") return args.every(({ value }) => HARMLESS_VARIABLE.test(value));
   if (program === "uniq") return operands(args).length <= 1;
   const writing = UNLESS.get(program);
   return writing !== undefined && !args.some(({ value }) => writing.test(value));
-}
-
-function onlyFirstOption(args: readonly ShellWord[]): boolean {
-  return operands(args).length === args.length - 1;
 }
 
 function gitOnlyReads(args: readonly ShellWord[]): boolean {
