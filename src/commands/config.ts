@@ -1,9 +1,8 @@
 import { isObject } from "../config/jsonc.ts";
 import { sourcedValues } from "../config/provenance.ts";
 import { isSecretName } from "../permissions/environment.ts";
-import { isInside } from "../platform/paths.ts";
+import { shortPath } from "../platform/paths.ts";
 import type { CommandOutput } from "../protocol/client.ts";
-import type { Site } from "../runtime/site.ts";
 import type { Command } from "./command.ts";
 
 const SECRET_FIELD = /authorization|api-?key|secret$|token$/i;
@@ -40,11 +39,6 @@ export const configCommands: Command[] = [
     },
   },
 ];
-
-export function shortPath(path: string, { root, userHome }: Pick<Site, "root" | "userHome">): string {
-  if (isInside(path, root) && root !== userHome && path !== root) return path.slice(root.length + 1);
-  return isInside(path, userHome) ? `~${path.slice(userHome.length)}` : path;
-}
 
 /** People paste this output into bug reports. */
 function withoutSecrets(name: string, value: unknown): unknown {

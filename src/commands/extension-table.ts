@@ -1,13 +1,7 @@
 import type { Skipped } from "../extensions/origin.ts";
-import { isInside } from "../platform/paths.ts";
+import { shortPath } from "../platform/paths.ts";
 import type { Site } from "../runtime/site.ts";
 import { columns } from "./columns.ts";
-
-/** A path as the user would type it here. */
-export function shortPath(path: string, { cwd, userHome }: Site): string {
-  if (isInside(path, cwd) && path !== cwd && cwd !== "/") return path.slice(cwd.length + 1);
-  return isInside(path, userHome) ? `~${path.slice(userHome.length)}` : path;
-}
 
 /** A listing of extensions: the table, then what is to be said of single ones, then those that were skipped. */
 export function extensionTable(

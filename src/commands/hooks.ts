@@ -7,6 +7,7 @@ import { configuredTables, disabledBy } from "../extensions/hooks/tables.ts";
 import type { Verdict } from "../extensions/hooks/verdict.ts";
 import { originLabel } from "../extensions/origin.ts";
 import { once } from "../platform/once.ts";
+import { shortPath } from "../platform/paths.ts";
 import { oneLine } from "../platform/text.ts";
 import type { CommandOutput } from "../protocol/client.ts";
 import { UsageError } from "../protocol/errors.ts";
@@ -14,7 +15,7 @@ import type { JsonObject } from "../protocol/message.ts";
 import { readCatalog } from "../runtime/catalog.ts";
 import { hookEnv } from "../runtime/running-hooks.ts";
 import type { CommandContext, Flags } from "./command.ts";
-import { extensionTable, shortPath } from "./extension-table.ts";
+import { extensionTable } from "./extension-table.ts";
 
 /** What an event's matcher is tried on in a test, unless the user names it. */
 const SAMPLE_SUBJECTS: Record<string, string> = {

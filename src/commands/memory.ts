@@ -4,12 +4,12 @@ import { sum } from "../platform/fair-share.ts";
 import { type Inventory, takeInventory } from "../context/memory/inventory.ts";
 import { notesIndex } from "../context/memory/notes.ts";
 import { candidatesIn } from "../context/memory/places.ts";
-import { MEMORY_SHARES, shortPath } from "../context/memory/render.ts";
+import { MEMORY_SHARES } from "../context/memory/render.ts";
 import { PROMPT_NAMES } from "../context/prompts.ts";
 import { Policy } from "../permissions/policy.ts";
 import { editFile } from "../platform/editor.ts";
 import { makePrivateFolder, readText } from "../platform/files.ts";
-import { isInside, realPath } from "../platform/paths.ts";
+import { isInside, realPath, shortPath } from "../platform/paths.ts";
 import { isatty } from "../platform/terminal.ts";
 import { oneLine } from "../platform/text.ts";
 import { estimateTokens } from "../platform/tokens.ts";
@@ -28,7 +28,7 @@ export const memoryCommands: Command[] = [
     summary: "list the memory files, when they load and what they cost",
     isDefault: true,
     async run(context): Promise<CommandOutput> {
-      const name = (path: string): string => displayPath(path, context.site);
+      const name = (path: string): string => shortPath(path, context.site);
       const { files: found, skipped } = await inventoryOf(context);
       const files = found.map(({ text, ...file }) => ({ ...file, tokens: estimateTokens(text) }));
       const always = files.filter(({ loads }) => loads === "always");
@@ -68,7 +68,7 @@ export const memoryCommands: Command[] = [
         )
       );
       const lines = data.map(({ path, line, text }) =>
-        `${displayPath(path, context.site)}:${line}: ${oneLine(text, 200)}`
+        `${shortPath(path, context.site)}:${line}: ${oneLine(text, 200)}`
       );
       return { data, text: lines.join("\n") || "No line of memory holds those words." };
     },
@@ -87,7 +87,7 @@ export const memoryCommands: Command[] = [
       const lineEnd = before.includes("\r\n") ? "\r\n" : "\n";
       makePrivateFolder(dirname(path));
       appendFileSync(path, `${before === "" || before.endsWith("\n") ? "" : lineEnd}- ${line}${lineEnd}`);
-      return { data: { path }, text: `Added to ${displayPath(path, site)}.` };
+      return { data: { path }, text: `Added to ${shortPath(path, site)}.` };
     },
   },
   {
@@ -120,10 +120,6 @@ export const memoryCommands: Command[] = [
 function inventoryOf({ site, current }: CommandContext): Promise<Inventory> {
   const policy = current?.parts.guard.policy ?? new Policy(site, async () => ({ backend: "none" }));
   return takeInventory(memorySource(site, (path) => policy.mayShow(path)), notesFolderOf(site), site.env);
-}
-
-function displayPath(path: string, { cwd, userHome }: Site): string {
-  return isInside(path, userHome) && !isInside(path, cwd) ? `~${path.slice(userHome.length)}` : shortPath(path, cwd);
 }
 
 /** The file that a layer already has at the project's root, or else the one that it would get. */

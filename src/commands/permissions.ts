@@ -1,14 +1,16 @@
+import { relative } from "node:path";
 import type { Finding } from "../permissions/judge.ts";
 import type { Verdict } from "../permissions/modes.ts";
 import { Policy } from "../permissions/policy.ts";
 import { sampleCall } from "../permissions/sample-call.ts";
 import { removeRule, savedRulesFile } from "../permissions/saved-rules.ts";
+import { shortPath } from "../platform/paths.ts";
 import { plural } from "../platform/text.ts";
 import type { CommandOutput } from "../protocol/client.ts";
 import { UsageError } from "../protocol/errors.ts";
 import { columns } from "./columns.ts";
 import type { Command, CommandContext } from "./command.ts";
-import { configCommands, shortPath } from "./config.ts";
+import { configCommands } from "./config.ts";
 import { sandboxStatus } from "./sandbox-status.ts";
 import { trustCommand } from "./trust.ts";
 
@@ -75,7 +77,7 @@ export const permissionCommands: Command[] = [
       const file = savedRulesFile(site.config.places.root);
       const wasSaved = rule !== undefined && !site.options.confined && await removeRule(rule, file);
       const other = policyOf(context).book.entries.find(({ verdict, text, source }) =>
-        verdict === "allow" && text === rule && source !== shortPath(file, site.config.places)
+        verdict === "allow" && text === rule && source !== relative(site.config.places.root, file)
       );
       const revoked = Math.max(current?.parts.guard.revoke(rule) ?? 0, Number(wasSaved));
       const rest = other

@@ -1,10 +1,10 @@
 import type { Claim } from "../config/trust.ts";
+import { shortPath } from "../platform/paths.ts";
 import { plural } from "../platform/text.ts";
 import type { CommandOutput } from "../protocol/client.ts";
 import { awaitingTrust } from "../runtime/trust.ts";
 import type { Site } from "../runtime/site.ts";
 import type { Command } from "./command.ts";
-import { shortPath } from "./config.ts";
 
 export const trustCommand: Command = {
   name: "trust",

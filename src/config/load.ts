@@ -19,8 +19,6 @@ export interface Config {
   settings: Settings;
   /** Weakest first. The project's `.mcp.json` is a layer too, with `mcpServers` only. */
   layers: Layer[];
-  /** The user has trusted the project's settings as they are. For any other file of the project, ask `trust`. */
-  trusted: boolean;
   trust: Trust;
   /** Where it was loaded. A session in a worktree works elsewhere. */
   places: Places;
@@ -46,7 +44,7 @@ export function loadConfig(
   const waiting = trust.waiting();
   if (waiting.length > 0) warnings.push(skippedNotice(waiting, places.root));
   const settings = mergeSettings(layers.map((layer) => layer.settings));
-  return { settings, layers, trusted: waiting.length === 0 && trust.known, trust, places, warnings };
+  return { settings, layers, trust, places, warnings };
 }
 
 /** Tells the user what was left out for want of trust. */

@@ -3,7 +3,7 @@ import { isObject } from "./jsonc.ts";
 import type { Settings } from "./schema.ts";
 
 /** Values that mean something only whole, so that a stronger layer replaces them. */
-const WHOLE = /^(fallbackModels?|verify|statusLine|(mcpServers|profiles|extraKnownMarketplaces)\..+)$/s;
+const WHOLE = /^(fallbackModels?|verify|(mcpServers|profiles|extraKnownMarketplaces)\..+)$/s;
 
 export function mergesWhole(key: string): boolean {
   return WHOLE.test(key);

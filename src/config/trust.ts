@@ -85,11 +85,6 @@ export class Trust {
     this.#digests = undefined;
   }
 
-  /** Whether the user has trusted anything here. */
-  get known(): boolean {
-    return this.forThisRun || this.#granted.size > 0;
-  }
-
   get #file(): string {
     return join(this.places.home, "trust", `${pathKey(this.places.root)}.json`);
   }

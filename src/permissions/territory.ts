@@ -176,7 +176,9 @@ export class Territory implements Anchors {
     if (!inReach && this.ground.options.confined) return need("forbidden", "is outside the workspace");
     const potent = type === "write" && zone?.kind !== "write" ? this.#runsLater(real, zone) : undefined;
     if (potent) return need("sensitive", "decides what runs outside the sandbox", potent);
-    if (secret && mindsSecrets && kindOf(real) !== "folder") return need("sensitive", "may hold secrets", secret);
+    if (secret && mindsSecrets && reachable(() => kindOf(real)) !== "folder") {
+      return need("sensitive", "may hold secrets", secret);
+    }
     const advice = type === "write" && isInside(path, "/tmp") ? " (scratch files go in a command's $TMPDIR)" : "";
     if (!inReach) return need("beyond", `is outside the workspace${advice}`);
     return type === "read" || zone.kind === "write" ? need("free", "is open") : need("edit", "would be changed");
@@ -224,6 +226,7 @@ function exists(path: string): boolean {
 /** What signing a commit needs to read in the stores of ssh and gpg. */
 function publicKeys(userHome: string): string[] {
   const isPublic = /\.pub$|^(allowed_signers|known_hosts|pubring\.(kbx|gpg)|trustdb\.gpg|gpg\.conf)$/;
-  return [".ssh", ".gnupg"].map((name) => join(userHome, name)).filter(exists)
-    .flatMap((folder) => listFolder(folder).filter((name) => isPublic.test(name)).map((name) => join(folder, name)));
+  return [".ssh", ".gnupg"].map((name) => join(userHome, name)).flatMap((folder) =>
+    reachable(() => listFolder(folder).filter((name) => isPublic.test(name)).map((name) => join(folder, name))) ?? []
+  );
 }

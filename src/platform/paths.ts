@@ -56,3 +56,9 @@ export function pathKey(path: string): string {
 export function movedTo(to: string, from: string, path: string): string {
   return isInside(path, from) ? join(to, relative(from, path)) : path;
 }
+
+/** A path as one would type it in `cwd`. */
+export function shortPath(path: string, { cwd, userHome }: { cwd: string; userHome: string }): string {
+  if (isInside(path, cwd) && path !== cwd && cwd !== "/") return relative(cwd, path);
+  return isInside(path, userHome) && userHome !== "/" ? `~${path.slice(userHome.length)}` : path;
+}

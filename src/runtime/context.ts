@@ -60,6 +60,7 @@ export function wireContext(scope: Scope, { guard, hooks }: { guard: Guard; hook
       prompts,
       window,
       mask: (text) => guard.mask(text),
+      open: (path) => guard.openFolder(path, "read"),
     }),
     compaction: {
       ...compaction,

@@ -83,14 +83,14 @@ test("what widens rights waits for trust, and what narrows them does not", () =>
   expect(load().settings).toEqual({ permissions: { ...permissions, allow: [] } });
   expect(load().warnings).toEqual([expect.stringContaining("permissions.allow, env in .claude/settings.local.json")]);
   trust();
-  expect(load()).toMatchObject({ settings: { permissions, env: { A: "1" } }, trusted: true, warnings: [] });
+  expect(load()).toMatchObject({ settings: { permissions, env: { A: "1" } }, warnings: [] });
 });
 
 test("a new rule waits while the old ones stay trusted", () => {
   const { load, trust, write } = project({ ".claude/settings.json": { permissions: { allow: ["WebSearch"] } } });
   trust();
   write(".claude/settings.json", { permissions: { allow: ["WebFetch", "WebSearch"] } });
-  expect(load()).toMatchObject({ settings: { permissions: { allow: ["WebSearch"] } }, trusted: false });
+  expect(load()).toMatchObject({ settings: { permissions: { allow: ["WebSearch"] } } });
 });
 
 test.each([

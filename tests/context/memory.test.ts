@@ -290,3 +290,11 @@ test("a worktree has the memory of the folder that it came from, committed or no
   expect(JSON.stringify(model.requests.at(-1)).match(/ABOVE|SHARED|LOCAL|SCOPED/g))
     .toEqual(["ABOVE", "SHARED", "LOCAL", "SCOPED"]);
 });
+
+test("the model may read the memory that it was given, and nothing beside it", async () => {
+  const files = { "~/.sharpclaw/CLAUDE.md": "OWN", "~/.claude/CLAUDE.md": "OTHER", "~/.claude/notes.txt": "BESIDE" };
+  const replies = Object.keys(files).map((file_path) => call("Read", { file_path }));
+  const { session, model } = await openScripted({ files, replies });
+  await session.prompt("Go.");
+  expect(model.results().map((text) => text.startsWith("Denied"))).toEqual([false, false, true]);
+});

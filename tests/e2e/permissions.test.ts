@@ -1,6 +1,9 @@
 import { expect, test } from "bun:test";
+import { chmodSync } from "node:fs";
 import published from "../../docs/settings.schema.json" with { type: "json" };
-import { makePlace } from "../support/place.ts";
+import { serveModel } from "../support/model-server.ts";
+import { makePlace, onTestEnd } from "../support/place.ts";
+import { bash } from "../support/scripted-model.ts";
 
 test("config shows each value with its file, and no secret", async () => {
   const { cli } = makePlace({
@@ -66,4 +69,16 @@ test("a denied file stays from the model when mentioned, and a subagent's denial
   const logs = [...new Bun.Glob("**/events.ndjson").scanSync({ cwd: at("~/.sharpclaw"), absolute: true })];
   expect(logs.length).toBe(2);
   for (const log of logs) expect(await Bun.file(log).text()).not.toContain("CANARY");
+});
+
+test("a folder that the user may not open stops nothing", async () => {
+  const place = makePlace({ "CLAUDE.md": "MEMORY", "~/.gnupg/key": "", "~/.claude/skills/a/SKILL.md": "A" });
+  const model = await serveModel([bash("echo ran")]);
+  const closed = ["~/.gnupg", "~/.claude/skills"].map(place.at);
+  closed.forEach((folder) => chmodSync(folder, 0));
+  onTestEnd(() => closed.forEach((folder) => chmodSync(folder, 0o700)));
+  const under = process.getuid() === 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : [];
+  await place.cli(["-p", "Go.", "--allowedTools", "Bash"], { env: model.env, under });
+  expect(model.requests[0].raw).toContain("MEMORY");
+  expect(model.results()).toEqual(["ran"]);
 });

@@ -1,12 +1,5 @@
 import * as v from "valibot";
-import type { SettingsArea } from "./area.ts";
-
-function described<Schema extends v.GenericSchema>(
-  schema: Schema,
-  description: string,
-): v.OptionalSchema<v.GenericSchema<unknown, v.InferOutput<Schema>>, undefined> {
-  return v.optional(v.pipe(schema, v.description(description)));
-}
+import { described, type SettingsArea } from "./area.ts";
 
 export const extensionSettings = {
   entries: {

@@ -1,5 +1,5 @@
 /** Parts of the space that a history may take. They are shares, so that every window from 4k up behaves alike. */
-export const SHARES = {
+const SHARES = {
   /** One tool result, and all those of a step. */
   result: 0.3,
   step: 0.35,

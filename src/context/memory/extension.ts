@@ -1,4 +1,5 @@
 import { kindOf, reachable } from "../../platform/files.ts";
+import { isInside, shortPath } from "../../platform/paths.ts";
 import type { Extension, Turn } from "../../protocol/extension.ts";
 import { type Message, type NoteMessage, noteMessage } from "../../protocol/message.ts";
 import { describeEnvironment } from "../environment.ts";
@@ -8,7 +9,7 @@ import { loadMemory, type Memory, type MemoryFile, type MemorySource } from "./l
 import { NestedMemory } from "./nested.ts";
 import { loadNotes, MAX_NOTES_TOKENS } from "./notes.ts";
 import { startingCandidates } from "./places.ts";
-import { MEMORY_SHARES, type Rendered, renderMemory, shortPath } from "./render.ts";
+import { MEMORY_SHARES, type Rendered, renderMemory } from "./render.ts";
 
 const REPLACES = "Memory has changed. This replaces what was given before.";
 const WITHDRAWN = "The memory that was given before has been deleted, and no longer applies.";
@@ -20,6 +21,8 @@ export interface MemoryOptions {
   prompts: Prompts;
   window(turn: Turn): number;
   mask(text: string): string;
+  /** Lets the model read a file outside the project, as it is told to when that is cut. */
+  open(path: string): void;
 }
 
 export interface MemoryExtension extends Extension {
@@ -43,7 +46,7 @@ export function memoryExtension(options: MemoryOptions): MemoryExtension {
 
   function section(pin: string, files: readonly MemoryFile[], budget: number): Section {
     const masked = files.map((file) => ({ ...file, text: options.mask(file.text) }));
-    return { pin, files, ...renderMemory(masked, budget, source.cwd) };
+    return { pin, files, ...renderMemory(masked, budget, source) };
   }
 
   function startingSections(memory: Memory, turn: Turn): Section[] {
@@ -63,10 +66,11 @@ export function memoryExtension(options: MemoryOptions): MemoryExtension {
   }
 
   function supply(turn: Turn, memory: Memory, sections: readonly Section[], reason: string): void {
-    const name = (path: string): string => shortPath(path, source.cwd);
+    const name = (path: string): string => shortPath(path, source);
     for (const { path, reason, quiet } of memory.skipped) {
       if (!quiet) warn(turn, `Memory ${name(path)} was skipped: ${reason}`);
     }
+    for (const { path } of memory.files) if (!isInside(path, source.root)) options.open(path);
     for (const [{ files, cut }, message] of news(sections, turn.messages)) {
       for (const { path, importedBy } of files) {
         turn.emit({ type: "instructions", path, reason: importedBy ? "include" : reason });

@@ -1,8 +1,8 @@
-import { relative } from "node:path";
-import { isInside } from "../../platform/paths.ts";
+import { shortPath } from "../../platform/paths.ts";
 import { estimateTokens, headWithin } from "../../platform/tokens.ts";
 import { fairShare } from "../../platform/fair-share.ts";
 import type { MemoryFile } from "./load.ts";
+import type { MemoryPlaces } from "./places.ts";
 
 /** The part of the window that each kind of memory may take. */
 export const MEMORY_SHARES = { starting: 0.2, nested: 0.08, notes: 0.05 } as const;
@@ -17,14 +17,10 @@ export interface Rendered {
   cut: MemoryFile[];
 }
 
-export function shortPath(path: string, cwd: string): string {
-  return isInside(path, cwd) ? relative(cwd, path) : path;
-}
-
 /** Files as one text of about `budget` tokens at most. Whatever is cut is named, so that the model can read it. */
-export function renderMemory(files: readonly MemoryFile[], budget: number, cwd: string): Rendered {
+export function renderMemory(files: readonly MemoryFile[], budget: number, places: MemoryPlaces): Rendered {
   const wrap = ({ path }: MemoryFile, text: string): string =>
-    `<memory file=${JSON.stringify(shortPath(path, cwd))}>\n${text}\n</memory>`;
+    `<memory file=${JSON.stringify(shortPath(path, places))}>\n${text}\n</memory>`;
   const sizesOf = (list: readonly MemoryFile[]): number[] =>
     list.map((file) => estimateTokens(wrap(file, file.text)) + 1);
 
@@ -32,7 +28,7 @@ export function renderMemory(files: readonly MemoryFile[], budget: number, cwd: 
   const forTexts = isCrowded ? budget * (1 - NAMES_SHARE) : budget;
   const shown = isCrowded ? files.slice(-Math.max(1, Math.floor(forTexts / LEAST_USEFUL_TOKENS))) : files;
   const cut = files.slice(0, files.length - shown.length);
-  const names = headWithin(cut.map(({ path }) => shortPath(path, cwd)).join(", "), budget - forTexts - 20);
+  const names = headWithin(cut.map(({ path }) => shortPath(path, places)).join(", "), budget - forTexts - 20);
   const parts = cut.length > 0
     ? [`<memory>[No room for ${cut.length} more files. Read those that apply: ${names}]</memory>`]
     : [];

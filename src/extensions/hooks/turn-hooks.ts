@@ -14,7 +14,7 @@ export interface TurnHookOptions {
 
 const DEFAULT_STOP_LIMIT = 8;
 
-export function toolFields({ name, input, callId }: ToolUse): JsonObject {
+function toolFields({ name, input, callId }: ToolUse): JsonObject {
   return { tool_name: name, tool_input: input, tool_use_id: callId };
 }
 

@@ -114,7 +114,7 @@ function repositoryLoss(path: string, { verb, whole }: Harm, root: string): stri
   if (!isInside(path, root)) return undefined;
   const name = below(root, path);
   const isHistory = /(^|\/)\.git(\/|$)/.test(name) && !name.endsWith(".lock");
-  const isRepository = verb === "deletes" && whole && kindOf(join(path, ".git")) === "folder";
+  const isRepository = verb === "deletes" && whole && reachable(() => kindOf(join(path, ".git"))) === "folder";
   if ((isHistory || isRepository) && !BUILD_OUTPUT.test(name.replace(/\.git\/.*/, ""))) {
     return `removes history that git keeps in ${name}`;
   }
