@@ -84,9 +84,12 @@ const CASES: [string, string, string, object[]][] = [
 
 try {
   makeInputs();
-  for (const [title, folder, name, inputs] of CASES) {
-    const { ms, mib } = measure(folder, name, inputs);
-    const step = (ms - measure(folder, name, []).ms) / inputs.length;
+  const measured = CASES.map(([title, folder, name, inputs]) => (
+    { title, steps: inputs.length, idleMs: measure(folder, name, []).ms, ...measure(folder, name, inputs) }
+  ));
+  const idleMs = Math.min(...measured.map((each) => each.idleMs));
+  for (const { title, steps, ms, mib } of measured) {
+    const step = (ms - idleMs) / steps;
     console.log(`${title.padEnd(36)}${step.toFixed(2).padStart(9)} ms a step${mib.toFixed(0).padStart(6)} MiB`);
   }
 } finally {

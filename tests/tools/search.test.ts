@@ -50,6 +50,11 @@ test.each([
   expect(await useFileTools(FILES).say("Glob", input)).toBe(expected);
 });
 
+test("brackets match as a class or as part of a name", async () => {
+  const { say } = useFileTools({ "app/[id]/page.tsx": "", "app/d/page.tsx": "", "app/x/page.tsx": "" });
+  expect(await say("Glob", { pattern: "app/[id]/*.tsx" })).toBe("app/[id]/page.tsx\napp/d/page.tsx");
+});
+
 test("a pattern that leaves the workspace says so in its access", () => {
   const { prepare, at } = useFileTools({ "~/notes/a": "" });
   for (const pattern of ["../home/notes/*", "~/notes/**", `${at("~/notes")}/*.md`]) {

@@ -26,7 +26,10 @@ export function walkArguments(root: string): string[] {
  * ripgrep, whose own globs bring ignored files back.
  */
 export function globTest(pattern: string, ...folders: string[]): (path: string) => boolean {
-  const glob = new Bun.Glob(pattern.includes("/") ? pattern.replace(/^\.?\//, "") : `**/${pattern}`);
+  const whole = pattern.includes("/") ? pattern.replace(/^\.?\//, "") : `**/${pattern}`;
+  // Brackets may be a class, or part of a name, as in app/[id]/page.tsx.
+  const globs = [...new Set([whole, whole.replace(/(?<!\\)[[\]]/g, "\\$&")])].map((each) => new Bun.Glob(each));
   const starts = [...new Set(folders)].map((folder) => join(folder, "/"));
-  return (path) => starts.some((start) => path.startsWith(start) && glob.match(path.slice(start.length)));
+  return (path) =>
+    starts.some((start) => path.startsWith(start) && globs.some((glob) => glob.match(path.slice(start.length))));
 }
