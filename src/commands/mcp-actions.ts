@@ -99,8 +99,8 @@ export function login(context: CommandContext, name: string): Promise<CommandOut
     const server = serverNamed(name, servers, context);
     const { logIn } = await import("../extensions/mcp/login.ts");
     await logIn(oauthLaunch(server, context), site.home, (address) => {
-      context.progress(
-        `${openBrowser(address, site.env) ? "Log in in your browser" : "Open this to log in"}: ${address}`,
+      context.notify?.(
+        `${openBrowser(address, site.env) ? "If no browser opens, go to" : "To log in, go to"} ${address}`,
       );
     }, signal);
     const report = await reconnect(server, servers, signal);

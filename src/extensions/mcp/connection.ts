@@ -189,7 +189,8 @@ export class Connection {
       () => true,
       (error) => error instanceof McpError,
     );
-    if (!isAlive) await this.line.transport.close();
+    // A refusal is an answer too.
+    if (!isAlive && !this.line.challenge) await this.line.transport.close();
     this.#checking = false;
   }
 }

@@ -87,6 +87,18 @@ test("a call fails soon when its server dies", async () => {
   expect(session.state.messages.find(({ role }) => role === "tool").isError).toBe(true);
 });
 
+test("a refusal of the side stream does not hide that a login is needed", async () => {
+  let posts = 0;
+  const { url } = remoteServer(({ method }) => {
+    // After the handshake come the two lists, which are answered late, and then the check that the server lives.
+    if (method === "POST" && ++posts <= 2) return undefined;
+    return method === "POST" && posts <= 4 ? Bun.sleep(100).then(() => refuse()) : refuse();
+  });
+  const { session, notices } = await withServer({ url: `${url}/mcp` });
+  await session.prompt("Go.");
+  expect(notices()).toContain("It needs a login");
+});
+
 test("offline, a public server is not tried", async () => {
   const { session, notices } = await withServer({ url: "https://mcp.invalid/" }, { offline: true });
   await session.prompt("Go.");

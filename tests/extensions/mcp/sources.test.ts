@@ -52,6 +52,7 @@ test.each([
 ])("a file saved as %j loads", (text) => {
   const expected = { commands: { a: "x" }, warnings: [] };
   expect(find({}, { mcpConfig: [makePlace({ f: text }, { git: false }).at("f")] })).toEqual(expected);
+  expect(find({ ".mcp.json": text }, { trust: true })).toEqual(expected);
 });
 
 test("a bad server is named, and its neighbour stays", () => {
