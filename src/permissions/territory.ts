@@ -15,7 +15,7 @@ export interface Ground extends Places {
   storageRoot: string;
   dataRoot: string;
   config: Config;
-  options: { addDir?: string[]; confined?: string; hostId?: string; tenantId?: string };
+  options: { addDir?: string[]; confined?: string; barred?: string[]; hostId?: string; tenantId?: string };
 }
 
 /** A folder or a file, and whose it is. Of those that hold a path, the innermost decides. */
@@ -43,6 +43,7 @@ export class Territory implements Anchors {
   /** Further folders that commands may change. */
   readonly writable: readonly string[];
   readonly #added: readonly string[];
+  readonly #barred: readonly string[];
   /** Shared with subagents. */
   readonly opened: Zone[];
   readonly #extensions: Set<string>;
@@ -56,6 +57,7 @@ export class Territory implements Anchors {
     this.env = env;
     this.opened = parent?.opened ?? [];
     this.#extensions = parent ? parent.#extensions : new Set();
+    this.#barred = parent ? parent.#barred : options.barred ?? [];
     this.#added = parent ? parent.#added : [
       ...(options.addDir ?? []).map((folder) => addedFolder(expandPath(folder, cwd, userHome))),
       ...this.#listed((settings) => settings.permissions?.additionalDirectories),
@@ -67,7 +69,9 @@ export class Territory implements Anchors {
 
   /** The paths of one setting over all layers. A link in the workspace, which any command can make, leads nowhere. */
   #listed(pick: (settings: Config["settings"]) => string[] | undefined): string[] {
-    return this.ground.config.layers.flatMap(({ settings, base }) =>
+    const { config, options: { confined } } = this.ground;
+    // The user's folders are not a tenant's.
+    return config.layers.filter(({ scope }) => scope !== "user" || !confined).flatMap(({ settings, base }) =>
       (pick(settings) ?? []).flatMap((written) => {
         const path = expandPath(written.replace(/\/\*\*$/, ""), base, this.userHome);
         return isInside(path, this.root) && !isInside(realPath(path), this.root) ? [] : [realPath(path)];
@@ -99,7 +103,7 @@ export class Territory implements Anchors {
     const holdsWork = storageRoot === this.root || isInside(this.userHome, storageRoot);
     const others = [storageRoot, dataRoot].flatMap((folder) => ["hosts", "tenants"].map((name) => join(folder, name)));
     return [
-      ...zones("foreign", others),
+      ...zones("foreign", [...others, ...this.#barred]),
       ...zones("foreign", confined && dirname(confined) !== "/" ? [dirname(confined)] : []),
       ...zones(dataRoot === storageRoot ? "private" : "foreign", [
         home,
@@ -110,7 +114,7 @@ export class Territory implements Anchors {
         ...this.#listed((settings) => settings.sandbox?.filesystem?.allowRead),
         ...confined ? [confined] : [],
       ]),
-      ...zones("read", publicKeys(this.userHome)),
+      ...zones("read", confined ? [] : publicKeys(this.userHome)),
       ...zones("read", this.parent?.workspace ?? []),
       ...zones("workspace", this.workspace),
     ];

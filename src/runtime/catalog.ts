@@ -28,10 +28,15 @@ export function projectOf({ config }: Site): Project {
   return { root: config.places.root, trust: config.trust };
 }
 
+/** A remote tenant gets neither the skills and agents of the machine's user, nor the installed plugins. */
+function foldersOf({ options, config }: Site): Location[] {
+  return extensionFolders(config.places, options).filter(({ scope }) => scope !== "user" || !options.confined);
+}
+
 export function readCatalog(site: Site): Catalog {
   const { options, config } = site;
-  const folders = extensionFolders(config.places, options);
-  const plugins = activePlugins(site, config.settings, options);
+  const folders = foldersOf(site);
+  const plugins = activePlugins(site, options.confined ? {} : config.settings, options);
   const locations = locationsOf("agents", projectFirst(folders), plugins.items);
   const agents = findAgents(locations, projectOf(site), options.agents);
   return {
@@ -51,14 +56,14 @@ export async function loadCatalog(scope: Scope): Promise<Catalog> {
 }
 
 export function skillLibrary(site: Site & Pick<Scope, "subagent">, { plugins, folders }: Catalog): SkillLibrary {
-  const { options, subagent, cwd, root, config } = site;
+  const { options, subagent, cwd, root } = site;
   return new SkillLibrary({
     project: projectOf(site),
     root,
     cwd,
     plugins,
     // A subagent has its parent's, wherever it works. A main session looks again, as a folder may be new.
-    folders: () => subagent ? folders : extensionFolders(config.places, options),
+    folders: () => subagent ? folders : foldersOf(site),
     nested: !subagent && !options.bare && options.settingSources?.includes("project") !== false,
   });
 }

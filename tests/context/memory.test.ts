@@ -194,7 +194,7 @@ test("any memory is rendered within its budget, and each file is whole or report
         layer: "project",
         text: `${piece.repeat(size)}END-${index}.`,
       }));
-      const { text, cut } = renderMemory(files, budget, "/p");
+      const { text, cut } = renderMemory(files, budget, { cwd: "/p", userHome: "/h" });
       expect(estimateTokens(text)).toBeLessThanOrEqual(budget);
       for (const file of files) expect(text.includes(file.text)).toBe(!cut.includes(file));
     }),
