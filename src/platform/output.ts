@@ -6,7 +6,7 @@ export interface Output {
   write(text: string): void;
   /** Resolves once all is written, and rejects if some could not be. A reader that has left is no failure. */
   drained(): Promise<void>;
-  /** Resolves when a write finds that nobody reads any more. */
+  /** Resolves when a write finds that nobody reads any more, or fails in another way. */
   readerGone: Promise<void>;
 }
 
@@ -24,7 +24,7 @@ export function openOutput(fd: number): Output {
       if (errorCode(error) === "EAGAIN") await Bun.sleep(1);
       else if (error) failure = error;
       else bytes = bytes.subarray(written);
-      if (errorCode(error) === "EPIPE") onReaderGone();
+      if (failure) onReaderGone();
     }
   }
 

@@ -24,6 +24,8 @@ export interface SlashCommand {
 export interface SessionInfo {
   id: string;
   cwd: string;
+  /** The name of the worktree that `cwd` lies in. */
+  worktree?: string;
   model: string;
   window: number;
   mode: PermissionMode;

@@ -61,7 +61,8 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
   const newGuard = (): Guard =>
     wireGuard(scope, { models, hooks, sandboxStatus: () => shell.status() }, inherited?.guard);
   let guard = newGuard();
-  if (options.worktree) {
+  // A session that is resumed from elsewhere may have been in a worktree.
+  if (options.worktree || (scope.state.cwd ?? scope.cwd) !== scope.cwd) {
     await (await import("./worktree.ts")).enterWorktree(scope, hooks);
     // A guard is bound to its folder.
     guard = newGuard();

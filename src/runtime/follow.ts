@@ -30,7 +30,7 @@ export async function* follow(journal: Journal, after: number, until: AbortSigna
     while (behind || backlog.length > 0 || !until.aborted) {
       if (behind) {
         behind = false;
-        for (const event of told < heard ? await journal.history(told) : []) {
+        for await (const event of told < heard ? journal.logged(told) : []) {
           told = event.seq;
           yield event;
         }

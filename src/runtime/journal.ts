@@ -51,8 +51,9 @@ export class Journal {
     return () => void this.#listeners.delete(listener);
   };
 
-  async history(after: number): Promise<LoggedEvent[]> {
-    return this.#held?.filter(({ seq }) => seq > after) ?? Array.fromAsync(this.store.read(this.log.id, after));
+  /** Read as it is taken, so that a slow reader holds little of a long log. */
+  logged(after: number): AsyncIterable<LoggedEvent> | Iterable<LoggedEvent> {
+    return this.#held?.filter(({ seq }) => seq > after) ?? this.store.read(this.log.id, after);
   }
 
   /** The live events that bring a newcomer up to date on a reply that is streaming. */

@@ -72,6 +72,8 @@ export interface HostOptions {
   env?: Record<string, string | undefined>;
   /** A folder that holds `cwd`. Whoever answers does not own this machine, so what lies beyond is denied, not asked. */
   confined?: string;
+  /** Folders that neither tools nor commands may see into, but for the workspace and the session's own files. */
+  barred?: string[];
   /** Used in place of any configured model. */
   provider?: Model;
   store?: EventStore;

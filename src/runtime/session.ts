@@ -55,7 +55,9 @@ export class Session {
 
   get info(): SessionInfo {
     const { id: model, window } = this.parts.models.current();
-    return { id: this.id, cwd: this.scope.cwd, model, window, mode: this.parts.guard.mode(), busy: this.busy };
+    const { id, cwd, options } = this.scope;
+    const worktree = typeof options.worktree === "string" ? options.worktree : undefined;
+    return { id, cwd, worktree, model, window, mode: this.parts.guard.mode(), busy: this.busy };
   }
 
   subscribe(listener: (event: StampedEvent) => void): () => void {
@@ -63,7 +65,7 @@ export class Session {
   }
 
   history(after: number = 0): Promise<LoggedEvent[]> {
-    return this.journal.history(after);
+    return Array.fromAsync(this.journal.logged(after));
   }
 
   /** The logged events after a sequence number, then all as they happen, until the session closes. */

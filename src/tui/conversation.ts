@@ -93,7 +93,7 @@ export class Conversation implements Driver, Desk {
       this.#sandbox = ((await client.run(["status"])).data as { sandbox: SandboxStatus }).sandbox;
       this.surface.refresh();
     });
-    await former?.close();
+    await this.#leave(former);
   }
 
   async close(): Promise<void> {
@@ -102,7 +102,7 @@ export class Conversation implements Driver, Desk {
     if (this.#hasTurns && this.host.options.sessionPersistence !== false) {
       this.show(notice(`To go on: sharpclaw --resume ${this.client.info.id.slice(0, 8)}`));
     }
-    await this.#client?.close();
+    await this.#leave(this.#client);
   }
 
   show(entry: Entry, whole: boolean = false): void {
@@ -190,6 +190,12 @@ export class Conversation implements Driver, Desk {
 
   prompts(): string[] {
     return this.#client ? this.#history().all() : [];
+  }
+
+  /** Closes a session, and shows what it says on the way out, such as where a worktree's work stays. */
+  async #leave(client: SessionClient | undefined): Promise<void> {
+    client?.subscribe((event) => event.type === "notice" && this.show(notice(event.text, event.level)));
+    await client?.close();
   }
 
   #replay(history: StampedEvent[]): void {

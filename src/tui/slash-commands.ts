@@ -131,13 +131,14 @@ async function chooseMode(conversation: Conversation, [named]: string[]): Promis
 /** The options for another session: the same place, model and mode, and none that names the first session. */
 function nextOptions({ host, client, view }: Conversation): FlagOptions {
   if (view.turn) throw new UsageError("A turn is running. Esc stops it.");
-  const { cwd, model, mode } = client.info;
-  const { continue: _c, resume: _r, forkSession: _f, sessionId: _s, name: _n, worktree: _w, ...kept } = host.options;
-  return { ...kept, cwd, model, permissionMode: mode };
+  const { cwd, worktree, model, mode } = client.info;
+  const { continue: _c, resume: _r, forkSession: _f, sessionId: _s, name: _n, ...kept } = host.options;
+  // A worktree is entered from the folder that has the settings and the trust.
+  return { ...kept, cwd: worktree ? kept.cwd : cwd, worktree, model, permissionMode: mode };
 }
 
 async function resume(conversation: Conversation, args: string[]): Promise<void> {
-  const options = nextOptions(conversation);
+  const options = { ...nextOptions(conversation), worktree: undefined };
   const session = args.join(" ") || await pickSession(conversation);
   if (session) await conversation.open({ ...options, model: conversation.host.options.model, resume: session });
 }

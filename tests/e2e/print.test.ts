@@ -195,3 +195,16 @@ test("a signal during the wait for stdin still gives a result", async () => {
   run.child.kill("SIGTERM");
   expect(lines((await run.done).stdout)).toMatchObject([{ exit_code: 143, stop_reason: "cancelled" }]);
 });
+
+test.if(process.platform === "linux")("a stdout that is full ends the run, and says so", async () => {
+  const endless = () => call("Glob", { pattern: "*" });
+  expect(await print(endless, ["Go.", "--output-format", "stream-json"], inShell('"$@" >/dev/full')))
+    .toMatchObject({ code: 1, stderr: expect.stringContaining("ENOSPC") });
+});
+
+test("a session that was in a worktree goes on there", async () => {
+  const write = (file_path) => [call("Write", { file_path, content: "x" }), { text: "Wrote." }];
+  const { place, model, stderr } = await print([...write("a"), ...write("b")], ["Go.", "--worktree", "--name", "job"]);
+  await place.cli(["-p", "Go on.", "--resume", "job"], { env: model.env });
+  expect([place.exists("b"), await Bun.file(`${/worktree (\S+),/.exec(stderr)[1]}/b`).text()]).toEqual([false, "x"]);
+});

@@ -485,3 +485,20 @@ test("a second terminal attaches to a daemon's session, and answers the question
   await first.hides("Allow this Bash call?");
   expect(place.exists("made")).toBe(true);
 });
+
+test("/clear stays in a worktree, and leaving says where the work is", async () => {
+  const { place, terminal } = await setUp({
+    replies: [bash("git branch --show-current > made")],
+    args: ["--worktree", "job"],
+  });
+  await terminal.ready();
+  await terminal.send("/clear");
+  await terminal.shows(/job[^]*job/);
+  await terminal.send("Make it");
+  await terminal.shows("DONE");
+  await terminal.idle();
+  terminal.press(ctrl("d"));
+  await terminal.shows(/The work is in the worktree/);
+  const path = /^worktree (.*job)$/m.exec(place.git("worktree", "list", "--porcelain"))[1];
+  expect(await Bun.file(`${path}/made`).text()).toBe("sharpclaw/job\n");
+});

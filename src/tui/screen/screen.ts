@@ -65,6 +65,7 @@ export class Screen implements Surface {
   }
 
   print(rows: string[]): void {
+    if (this.#isClosed) return this.#tty.write(rows.map((row) => `${row}\n`).join(""));
     for (const row of rows) this.#finished.push(row);
     this.refresh();
   }
