@@ -51,6 +51,10 @@ async function runSubcommand(
     ask: (question) => confirm(question, stderr),
     progress: (text, fraction) => void (watched && stderr.write(CLEAR_LINE + progressLine(text, fraction))),
     notify: say,
+    print: flags.json ? undefined : (text) => {
+      stdout.write(isatty(1) ? printable(text) : text);
+      return stdout.drained();
+    },
     signal: interrupt.signal,
   };
   onTermination((code) => {

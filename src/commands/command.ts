@@ -17,6 +17,8 @@ export interface CommandContext {
   progress(text: string, fraction?: number): void;
   /** Tells the user at once, and whole, what they need while the work goes on. Absent where nobody would see it. */
   notify?(text: string): void;
+  /** Puts out a long result piece by piece, in place of `text`. Absent where a result is wanted whole. */
+  print?(text: string): Promise<void>;
   signal: AbortSignal;
 }
 
