@@ -36,7 +36,14 @@ export function wireTools(scope: Scope, { guard, models }: { guard: Guard; model
     seen: (path) => scope.state.seen[path],
     mayShow: (path) => guard.mayShow(path),
   };
-  const planMode: PlanMode = { isOn: () => guard.mode() === "plan", approve: () => guard.approvePlan() };
+  const planMode: PlanMode = {
+    isOn: () => guard.mode() === "plan",
+    approve(): void {
+      guard.approvePlan();
+      const { id: model, window } = models.current();
+      scope.emit({ type: "configured", model, window, mode: guard.mode() });
+    },
+  };
   const search = searchEngine(scope, models);
   return [
     ...[readTool, writeTool, editTool, grepTool, globTool].map((make) => make(files)),

@@ -24,13 +24,14 @@ test("the user's choices reach the model, and so does a refusal", async () => {
 test("plan mode ends only when the user approves the plan", async () => {
   const modes = [];
   const exit = call("ExitPlanMode", { plan: "Do it." });
-  const { session, model } = await openScripted({
+  const { session, model, events } = await openScripted({
     permissionMode: "plan",
     replies: [exit, exit, exit],
     onQuestion: async () => ({ allow: modes.push(session.info.mode) > 1, reason: "Too vague." }),
   });
   await session.prompt("Go.");
   expect([...modes, session.info.mode]).toEqual(["plan", "plan", "workspaceWrite"]);
+  expect(events.findLast(({ type }) => type === "configured").mode).toBe("workspaceWrite");
   expect(model.results()).toEqual(
     ["Too vague.", "approved this plan", "not in plan mode"].map(expect.stringContaining),
   );

@@ -1,6 +1,6 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { kindOf, writeAtomically } from "../../platform/files.ts";
+import { writeAtomically } from "../../platform/files.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { FileScope } from "../files/file-scope.ts";
 
@@ -29,7 +29,7 @@ async function program(home: string): Promise<string> {
   const packaged = await packagedProgram();
   if (!packaged.startsWith("/$bunfs/")) return packaged;
   const unpacked = join(home, "cache", basename(packaged, "."));
-  if (!kindOf(unpacked)) writeAtomically(unpacked, readFileSync(packaged));
+  if (Bun.file(unpacked).size !== Bun.file(packaged).size) writeAtomically(unpacked, readFileSync(packaged));
   if (!Bun.which(unpacked)) chmodSync(unpacked, 0o700);
   return unpacked;
 }
@@ -41,7 +41,8 @@ export async function* ripgrep(
   { cwd, env, home }: FileScope,
   signal: AbortSignal,
 ): AsyncGenerator<string[]> {
-  const child = Bun.spawn([await program(home), "--no-config", "--no-messages", ...args], {
+  const path = await program(home);
+  const child = Bun.spawn([path, "--no-config", "--no-messages", ...args], {
     cwd,
     // It needs these to find the user's own ignore file.
     env: { HOME: env.HOME, XDG_CONFIG_HOME: env.XDG_CONFIG_HOME },
@@ -59,13 +60,14 @@ export async function* ripgrep(
       rest = records.pop() ?? "";
       yield records;
     }
-    await child.exited;
+    const code = await child.exited;
     signal.throwIfAborted();
-    if (child.signalCode) {
+    if (child.signalCode === "SIGTERM") {
       throw new Error(`The search was stopped after ${TIME_LIMIT_SECONDS} s. Give a narrower path.`);
     }
+    if (code > FAILED) throw new Error(`${path} failed with code ${code}. ${oneLine(await complaint, 600)}`);
     // A file that cannot be opened gives the same code, but no message.
-    if (child.exitCode === FAILED && await complaint) throw new Error(oneLine(await complaint, 600));
+    if (code === FAILED && await complaint) throw new Error(oneLine(await complaint, 600));
   } finally {
     child.kill();
   }
