@@ -1,15 +1,16 @@
 import { basename, dirname, join } from "node:path";
 import type { Config, Places } from "../config/load.ts";
 import { claudeHome } from "../config/sources.ts";
-import { kindOf, listFolder, reachable } from "../platform/files.ts";
+import { kindOf, reachable } from "../platform/files.ts";
 import { once } from "../platform/once.ts";
 import { expandPath, isInside, movedTo, realPath } from "../platform/paths.ts";
 import { oneLine } from "../platform/text.ts";
 import { UsageError } from "../protocol/errors.ts";
+import { credentialStores, publicKeys } from "./credential-stores.ts";
 import { readIfAllowed } from "./dotenv-files.ts";
 import type { Need } from "./need.ts";
 import { type Anchors, below } from "./rules/path-pattern.ts";
-import { CREDENTIAL_STORES, holdsLogin, REGISTRY_SETTINGS, secretName } from "./secret-files.ts";
+import { secretName } from "./secret-files.ts";
 
 export interface Ground extends Places {
   storageRoot: string;
@@ -90,12 +91,7 @@ export class Territory implements Anchors {
     if (!this.opened.some((zone) => zone.path === path && zone.kind === kind)) this.opened.push({ path, kind });
   }
 
-  readonly #stores = once(() => {
-    const logins = REGISTRY_SETTINGS.filter((name) => holdsLogin(readIfAllowed(join(this.userHome, name))));
-    const stores = [...CREDENTIAL_STORES, ...logins, join(claudeHome(this.ground), ".credentials.json")]
-      .map((store) => expandPath(store, this.userHome, this.userHome));
-    return [...new Set(stores.flatMap((store) => exists(store) ? [store, realPath(store)] : [store]))];
-  });
+  readonly #stores = once(() => credentialStores(this.userHome, claudeHome(this.ground)));
 
   readonly #fixedZones = once((): Zone[] => {
     const { home, storageRoot, dataRoot, options: { confined } } = this.ground;
@@ -135,7 +131,7 @@ export class Territory implements Anchors {
   readonly guarded: () => string[] = once(() => [
     ...new Set([
       ...[this.cwd, ...this.workspace].flatMap((folder) => AGENT_SETTINGS.map((name) => join(folder, name))),
-      ...this.ground.config.layers.flatMap(({ file }) => exists(file) && file.startsWith("/") ? [realPath(file)] : []),
+      ...this.ground.config.layers.flatMap(({ file }) => file.startsWith("/") ? [realPath(file)] : []),
       ...[this.ground.home, claudeHome(this.ground), ...HOME_STARTUP.map((name) => join(this.userHome, name))],
     ]),
   ]);
@@ -221,16 +217,4 @@ export class Territory implements Anchors {
 function addedFolder(path: string): string {
   if (kindOf(path) !== "folder") throw new UsageError(`--add-dir: ${path} is not a folder.`);
   return realPath(path);
-}
-
-function exists(path: string): boolean {
-  return reachable(() => kindOf(path)) !== undefined;
-}
-
-/** What signing a commit needs to read in the stores of ssh and gpg. */
-function publicKeys(userHome: string): string[] {
-  const isPublic = /\.pub$|^(allowed_signers|known_hosts|pubring\.(kbx|gpg)|trustdb\.gpg|gpg\.conf)$/;
-  return [".ssh", ".gnupg"].map((name) => join(userHome, name)).flatMap((folder) =>
-    reachable(() => listFolder(folder).filter((name) => isPublic.test(name)).map((name) => join(folder, name))) ?? []
-  );
 }

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { generateKeyPairSync } from "node:crypto";
+import { holdsLogin } from "../../src/permissions/credential-stores.ts";
 import { Masker } from "../../src/permissions/masker.ts";
-import { holdsLogin } from "../../src/permissions/secret-files.ts";
 import { makePlace } from "../support/place.ts";
 import { bash, call, openScripted } from "../support/scripted-model.ts";
 
