@@ -63,9 +63,9 @@ for (const [name, sourceOf] of Object.entries(SOURCES)) {
     await Bun.write(join(host, "package.json"), '{ "type": "module" }');
     await Bun.write(join(host, "host.ts"), HOST);
     await npm(place, host, "install", ...await sourceOf(place));
-    await npm(place, host, "install", `typescript@${manifest.devDependencies.typescript}`, "@types/node@20");
+    await npm(place, host, "install", `typescript@${manifest.devDependencies.typescript}`);
     for (const module of ["nodenext", "preserve"]) {
-      const flags = ["--noEmit", "--strict", "--module", module, "--target", "es2022", "--types", "node"];
+      const flags = ["--noEmit", "--strict", "--module", module, "--target", "es2022"];
       expect(await run(place, ["node_modules/.bin/tsc", ...flags, "host.ts"], { cwd: host })).toMatchObject({
         stdout: "",
         code: 0,
