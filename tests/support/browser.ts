@@ -1,10 +1,11 @@
 import { chromium } from "playwright-core";
 import { onTestEnd, until } from "./place.ts";
 
-export const CHROMIUM = Bun.which("chromium");
-
 export function launchBrowser() {
-  return chromium.launch({ executablePath: CHROMIUM, args: ["--disable-background-networking"] });
+  return chromium.launch({
+    executablePath: Bun.which("chromium") ?? Bun.which("google-chrome"),
+    args: ["--disable-background-networking"],
+  });
 }
 
 /** Starts `sharpclaw web` on a free port. */

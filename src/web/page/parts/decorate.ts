@@ -5,6 +5,8 @@ import { attempt, toasts } from "../state/toasts.ts";
 
 /** Longer code goes without colour. */
 const MAX_COLOURED = 20_000;
+/** Header lines that add nothing to the file's name. An unusual mode does. */
+const SAID_ABOVE = /^(diff |--- |\+\+\+ |\w+ file mode 100644|@@ -[01]\b)/;
 
 /** `path` is the file that a diff is about. */
 export function decorate(root: HTMLElement, path: string = ""): void {
@@ -36,13 +38,16 @@ function coloured(text: string, language: string): (Node | string)[] {
 
 function numberLines(diff: HTMLElement, path: string): void {
   diff.classList.add("numbered");
-  if (path) diff.classList.add("of-file");
+
   const language = diff.textContent.length > MAX_COLOURED ? "" : path.split(/[./]/).at(-1) ?? "";
   let [before, after] = [0, 0];
   for (const line of diff.querySelectorAll<HTMLElement>(":scope > span")) {
     const text = line.textContent;
     if (line.className === "hunk") [before = 0, after = 0] = /-(\d+)\S* \+(\d+)/.exec(text)?.slice(1).map(Number) ?? [];
-    if (line.className === "hunk" || line.className === "meta") continue;
+    if (line.className === "hunk" || line.className === "meta") {
+      line.hidden = path !== "" && SAID_ABOVE.test(text);
+      continue;
+    }
     line.dataset.line = String(line.className === "removed" ? before : after);
     if (line.className !== "added") before++;
     if (line.className !== "removed") after++;

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { oneLine, plural, printable } from "../../../platform/text.ts";
+import { nextRedo, nextUndo } from "../../../protocol/state.ts";
 import { renderDiff } from "../../../render/diff.ts";
 import type { FilePatch } from "../../../workspace/checkpoints/patch.ts";
 import { Await, Empty, Pill } from "../parts/blocks.tsx";
@@ -13,7 +14,7 @@ import type { Feed } from "../state/feed.ts";
 import { useLoaded } from "../state/loaded.ts";
 import { go, sessionLink } from "../state/route.ts";
 import { attempt, toasts } from "../state/toasts.ts";
-import type { Turn } from "../state/transcript.ts";
+import { type Turn, typedIn } from "../state/transcript.ts";
 
 /** Files past these start folded. */
 const FILES_UNFOLDED = 25;
@@ -26,14 +27,16 @@ const REWINDS: [label: string, flags: string[]][] = [
 ];
 
 export function Changes({ feed, chosen }: { feed: Feed; chosen?: number }): VNode {
-  const { everyTurn, turns: standing } = feed.transcript;
+  const { transcript } = feed;
   const [isRewinding, setRewinding] = useState(false);
   const [isWorking, setWorking] = useState(false);
-  const kept = new Set(standing);
-  const turns = [...everyTurn.values()].filter((turn) => kept.has(turn) || (turn.changes && !turn.isUndone));
+  const kept = new Set(transcript.turns);
+  const turns = [...transcript.everyTurn.values()].filter((turn) =>
+    kept.has(turn) || (turn.changes && !transcript.isUndone(turn))
+  );
   const turn = turns.find(({ number }) => number === chosen);
-  const undoable = turns.findLast(({ changes, isUndone }) => changes && !isUndone);
-  const isRedoable = [...everyTurn.values()].some(({ isUndone }) => isUndone);
+  const undoable = nextUndo(transcript.state)?.turn;
+  const isRedoable = nextRedo(transcript.state).length > 0;
   const isBusy = feed.isRunning || feed.runsElsewhere || isWorking;
   const words = ["diff", turn ? String(turn.number) : "--all"];
   const diff = useLoaded(
@@ -46,7 +49,7 @@ export function Changes({ feed, chosen }: { feed: Feed; chosen?: number }): VNod
     const { text, data } = await feed.run<{ prompt?: string }>(words).finally(() => setWorking(false));
     toasts.show(text);
     if (data.prompt === undefined) return;
-    draftOf(feed.id).giveBack(data.prompt);
+    draftOf(feed.id).giveBack(turn ? typedIn(turn) : data.prompt);
     go(sessionLink(feed.id));
   }
 
@@ -57,15 +60,13 @@ export function Changes({ feed, chosen }: { feed: Feed; chosen?: number }): VNod
           <b>All changes</b>
           <span>{plural(turns.length, "turn")}</span>
         </a>
-        {turns.toReversed().map((one) => (
-          <TurnLink key={one.number} turn={one} session={feed.id} isChosen={one === turn} />
-        ))}
+        {turns.toReversed().map((one) => <TurnLink key={one.number} turn={one} feed={feed} isChosen={one === turn} />)}
       </nav>
       <div class="scroller">
         <div class="toolbar">
           <h2>{turn ? `Turn ${turn.number}` : "All changes"}</h2>
           {diff.data && <Counts of={diff.data.data.files} />}
-          {turn?.isUndone && <Pill tone="plain">undone</Pill>}
+          {turn && transcript.isUndone(turn) && <Pill tone="plain">undone</Pill>}
           <div class="actions">
             {turn && (
               <button type="button" disabled={isBusy} onClick={() => setRewinding(true)}>
@@ -77,13 +78,13 @@ export function Changes({ feed, chosen }: { feed: Feed; chosen?: number }): VNod
                 <Icon name="redo" /> Redo
               </button>
             )}
-            {undoable && (!turn || turn === undoable) && (
+            {undoable && (!turn || turn.number === undoable) && (
               <button
                 type="button"
                 disabled={isBusy}
                 onClick={() => attempt(() => run(["undo"]))}
               >
-                <Icon name="undo" /> Undo turn {undoable.number}
+                <Icon name="undo" /> Undo turn {undoable}
               </button>
             )}
           </div>
@@ -120,12 +121,12 @@ export function Changes({ feed, chosen }: { feed: Feed; chosen?: number }): VNod
   );
 }
 
-function TurnLink({ turn, session, isChosen }: { turn: Turn; session: string; isChosen: boolean }): VNode {
+function TurnLink({ turn, feed, isChosen }: { turn: Turn; feed: Feed; isChosen: boolean }): VNode {
   const files = turn.changes ? plural(turn.changes.count, "file") : "no changes";
   return (
-    <a href={sessionLink(session, "changes", turn.number)} aria-current={isChosen}>
+    <a href={sessionLink(feed.id, "changes", turn.number)} aria-current={isChosen}>
       <b>{oneLine(turn.prompt)}</b>
-      <span>Turn {turn.number} · {turn.isUndone ? "undone" : files}</span>
+      <span>Turn {turn.number} · {feed.transcript.isUndone(turn) ? "undone" : files}</span>
     </a>
   );
 }

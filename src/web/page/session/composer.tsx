@@ -11,6 +11,7 @@ import type { Draft } from "../state/draft.ts";
 import type { Feed } from "../state/feed.ts";
 import { useLoaded } from "../state/loaded.ts";
 import { attempt } from "../state/toasts.ts";
+import { typedIn } from "../state/transcript.ts";
 import { useWatched } from "../state/watched.ts";
 import { Gauge, ModelPicker, ModePicker } from "./pickers.tsx";
 import { runSlash, slashCommands } from "./slash.ts";
@@ -76,7 +77,7 @@ export function Composer({ feed, draft }: { feed: Feed; draft: Draft }): VNode {
     else if (match && (event.key === "Tab" || (event.key === "Enter" && draft.text !== `/${match.name}`))) {
       complete(match);
     } else if (event.key === "Enter") void attempt(submit);
-    else if (event.key === "ArrowUp" && !draft.text) write(feed.transcript.turns.at(-1)?.prompt ?? "");
+    else if (event.key === "ArrowUp" && !draft.text) write(feed.transcript.turns.slice(-1).map(typedIn).join());
     else if (event.key !== "Escape") return;
     else if (match) write("");
     else if (shown?.output) setShown(undefined);
@@ -94,7 +95,7 @@ export function Composer({ feed, draft }: { feed: Feed; draft: Draft }): VNode {
 
   return (
     <>
-      {shown && <Output {...shown} onClose={() => setShown(undefined)} />}
+      {shown && matches.length === 0 && <Output {...shown} onClose={() => setShown(undefined)} />}
       <div class="composer" onDrop={(event) => onFiles(event, event.dataTransfer)}>
         {matches.length > 0 && <Completions matches={matches} selected={selected} onPick={complete} />}
         {draft.images.length > 0 && <Attachments draft={draft} />}

@@ -3,7 +3,6 @@ import { useMemo } from "preact/hooks";
 import type { ContextReport } from "../../../commands/context.ts";
 import { oneLine } from "../../../platform/text.ts";
 import { promptTokens } from "../../../protocol/model.ts";
-import { addSpend, noSpend } from "../../../protocol/spend.ts";
 import { dollars } from "../../../render/figures.ts";
 import { shortCount } from "../../../render/measures.ts";
 import { Await, Empty, Legend, Panel, Stats } from "../parts/blocks.tsx";
@@ -16,14 +15,7 @@ import { ContextChart } from "./context-chart.tsx";
 import { Timeline } from "./timeline.tsx";
 
 export function Insights({ feed, chosen }: { feed: Feed; chosen?: number }): VNode {
-  const { turns, everyTurn, setup, seq } = feed.transcript;
-  const spend = useMemo(() => {
-    const spend = noSpend();
-    for (const { events } of everyTurn.values()) {
-      for (const event of events) if (event.type === "step") addSpend(spend, event);
-    }
-    return spend;
-  }, [seq]);
+  const { turns, state: { setup, seq, spend } } = feed.transcript;
   const window = (feed.info ?? setup)?.window ?? 0;
   const chart = useMemo(() => <ContextChart turns={turns} window={window} />, [seq, window]);
   const turn = turns.find(({ number }) => number === chosen) ?? turns.at(-1);

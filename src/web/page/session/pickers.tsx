@@ -39,7 +39,7 @@ function Picker({ label, value, options, onPick }: PickerProps): VNode {
 
 export function ModelPicker({ feed }: { feed: Feed }): VNode {
   const { cwd, info, transcript } = feed;
-  const model = info?.model ?? transcript.setup?.model ?? "";
+  const model = info?.model ?? transcript.state.setup?.model ?? "";
   const { data } = useLoaded(() => command<ListedModel[]>(["models", "list"], { cwd }), [cwd]);
   const ids = new Set([model, ...data?.data.map(({ id }) => id) ?? []]);
   const options = [...ids].map((id): [string, string] => [id, id]);
@@ -68,7 +68,7 @@ export function ModePicker({ feed }: { feed: Feed }): VNode | null {
 
 export function Gauge({ feed }: { feed: Feed }): VNode {
   const { contextTokens, costUsd } = feed.view;
-  const window = (feed.info ?? feed.transcript.setup)?.window;
+  const window = (feed.info ?? feed.transcript.state.setup)?.window;
   if (!window || contextTokens === 0) return <span class="gauge" />;
   const used = Math.min(1, contextTokens / window);
   return (

@@ -84,7 +84,7 @@ function ApprovalBody({ approval, answer }: { approval: Approval } & Answering):
   return (
     <>
       <p class="reason">
-        {tool !== "Bash" && <code>{printable(title)}</code>} {printable(reason)}
+        {tool !== "Bash" && !reason.includes(title) && <code>{printable(title)}</code>} {printable(reason)}
         {command && lines > 1 && ` The command has ${lines} lines.`}
       </p>
       {preview?.kind === "diff"

@@ -13,7 +13,7 @@ import { useWatched } from "../state/watched.ts";
 const LINES_SHOWN = 8;
 
 export function RowView({ row, feed }: { row: Row; feed: Feed }): VNode {
-  if (row.kind === "changes") return <Changed turn={row.turn} session={feed.id} />;
+  if (row.kind === "changes") return <Changed turn={row.turn} feed={feed} />;
   if (row.kind !== "tool") return <Finished passage={row} />;
   const subagent = feed.transcript.subagents.get(row.call.id);
   const mayRun = !row.result && feed.view.turn && feed.transcript.turns.at(-1)?.rows.includes(row);
@@ -48,14 +48,14 @@ function RunningTool({ passage: { call }, feed }: { passage: ToolPassage; feed: 
   );
 }
 
-function Changed({ turn, session }: { turn: Turn; session: string }): VNode {
+function Changed({ turn, feed }: { turn: Turn; feed: Feed }): VNode {
   const { count = 0, paths = [] } = turn.changes ?? {};
   return (
-    <a class="changed" href={sessionLink(session, "changes", turn.number)}>
+    <a class="changed" href={sessionLink(feed.id, "changes", turn.number)}>
       <Icon name="diff" />
       <b>Changed {plural(count, "file")}</b>
       <span class="paths">{printable(paths.slice(0, 10).join(", "))}</span>
-      {turn.isUndone && <Pill tone="plain">undone</Pill>}
+      {feed.transcript.isUndone(turn) && <Pill tone="plain">undone</Pill>}
       <span class="review">Review</span>
     </a>
   );

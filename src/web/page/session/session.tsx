@@ -27,8 +27,8 @@ export function useFollowing(feed: Feed): void {
 export function Session({ id, tab, turn }: { id: string; tab: Tab; turn?: number }): VNode {
   const feed = useMemo(() => new Feed(id), [id]);
   useFollowing(feed);
-  const { name, turns, header } = feed.transcript;
-  const title = feed.isLoaded ? titleOf({ name, prompt: oneLine(turns[0]?.prompt ?? "", 120) }) : "";
+  const { name, firstPrompt = "", header } = feed.transcript.state;
+  const title = feed.isLoaded ? titleOf({ name, prompt: oneLine(firstPrompt, 120) }) : "";
   return (
     <>
       <Bar title={title} detail={<span title={feed.cwd}>{folderName(feed.cwd ?? "")}</span>}>

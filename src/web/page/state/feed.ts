@@ -35,7 +35,7 @@ export class Feed extends Watched {
   }
 
   get cwd(): string | undefined {
-    return this.info?.cwd ?? this.transcript.cwd;
+    return this.info?.cwd ?? this.transcript.state.cwd;
   }
 
   get isRunning(): boolean {

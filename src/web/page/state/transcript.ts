@@ -1,5 +1,6 @@
-import type { LoggedEvent, SessionEvent, SetupEvent } from "../../../protocol/event.ts";
+import type { LoggedEvent } from "../../../protocol/event.ts";
 import { textOf, toContent } from "../../../protocol/message.ts";
+import { advanceState, emptyState, type SessionState } from "../../../protocol/state.ts";
 import { shortCount } from "../../../render/measures.ts";
 import { type Passage, passagesOf, type ToolPassage } from "../../../render/passages.ts";
 
@@ -12,17 +13,18 @@ export interface Turn {
   events: LoggedEvent[];
   rows: Row[];
   changes?: { paths: string[]; count: number };
-  isUndone?: boolean;
+
   previous?: Turn;
+}
+
+/** A turn's whole prompt. */
+export function typedIn({ rows: [first] }: Turn): string {
+  return first?.kind === "prompt" ? textOf(first.content) : "";
 }
 
 /** A log as the page draws it, grown one event at a time. It leaves out the turns that a rewind dropped. */
 export class Transcript {
-  seq = 0;
-  header?: SessionEvent;
-  setup?: SetupEvent;
-  cwd?: string;
-  name?: string;
+  readonly state: SessionState = emptyState();
   rows: Row[] = [];
   turns: Turn[] = [];
   /** Goes up when rows are taken away. */
@@ -35,8 +37,16 @@ export class Transcript {
   #last: Turn = { number: 0, prompt: "", events: [], rows: [] };
   #typed: Extract<Passage, { kind: "prompt" }> | undefined;
 
+  get seq(): number {
+    return this.state.seq;
+  }
+
+  isUndone({ number }: Turn): boolean {
+    return this.state.changed.some(({ turn, undone }) => turn === number && undone);
+  }
+
   add(event: LoggedEvent): void {
-    this.seq = event.seq;
+    advanceState(this.state, event);
     const rows = this.#rowsOf(event);
     this.#last.events.push(event);
     this.#last.rows.push(...rows);
@@ -45,19 +55,6 @@ export class Transcript {
 
   #rowsOf(event: LoggedEvent): Row[] {
     switch (event.type) {
-      case "session":
-        this.header = event;
-        this.cwd = event.cwd;
-        break;
-      case "moved":
-        this.cwd = event.cwd;
-        break;
-      case "setup":
-        this.setup = event;
-        break;
-      case "renamed":
-        this.name = event.name;
-        break;
       case "subagent":
         this.subagents.set(event.callId, event.session);
         break;
@@ -84,12 +81,6 @@ export class Transcript {
         if (event.count === 0) break;
         this.#last.changes = event;
         return [{ kind: "changes", turn: this.#last }];
-      case "undo":
-      case "redo":
-        for (const turn of event.turns) {
-          Object.assign(this.everyTurn.get(turn) ?? {}, { isUndone: event.type === "undo" });
-        }
-        break;
       case "rewind":
         this.#rewind(event.turn);
         break;

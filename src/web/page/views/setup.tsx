@@ -46,7 +46,7 @@ export function Setup(): VNode {
         <button type="button" onClick={() => setChecks(checks + 1)}>Check again</button>
       </Bar>
       <div class="scroller">
-        <div class="sheet" key={`${checks} ${cwd}`}>
+        <div class="sheet setup" key={`${checks} ${cwd}`}>
           <Listing<Profile[]>
             title="Providers and profiles"
             group="profiles"
