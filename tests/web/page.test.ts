@@ -254,3 +254,24 @@ test("a page that joined a daemon keeps its flags, and a link without the token 
   await daemon.client.call("shutdown");
   await page.getByText("The server cannot be reached").waitFor();
 });
+
+test("hidden tabs leave the browser's few connections to the one in view", async () => {
+  const { web, page, context, chat, say } = await setUp([{ text: "One." }, { text: "Two." }]);
+  await say("First");
+  await chat.getByText("One.").waitFor();
+  for (let count = 0; count < 5; count++) {
+    const tab = await context.newPage();
+    await Promise.all([
+      tab.waitForResponse(/sessions\/.*\/events/),
+      tab.goto(`${web.origin}/${new URL(page.url()).hash}`),
+    ]);
+    // A headless browser counts every tab as visible.
+    await tab.evaluate(() => {
+      Object.defineProperty(document, "hidden", { value: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    });
+  }
+  await say("Second");
+  await chat.getByText("Two.").waitFor();
+  expect(await chat.locator(".text").allInnerTexts()).toEqual(["One.", "Two."]);
+});

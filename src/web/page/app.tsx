@@ -27,6 +27,7 @@ export function App(): VNode {
     document.addEventListener("keydown", (event) => onKey(event, () => setHelping(true)));
     setRoute(currentRoute());
   }, []);
+  useEffect(() => toasts.dismissProblem(), [route]);
   if (directory.link === "refused") {
     return (
       <main>

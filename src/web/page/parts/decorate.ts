@@ -9,7 +9,7 @@ const MAX_COLOURED = 20_000;
 const SAID_ABOVE = /^(diff |--- |\+\+\+ |\w+ file mode 100644|@@ -[01]\b)/;
 
 /** `path` is the file that a diff is about. */
-export function decorate(root: HTMLElement, path: string = ""): void {
+export function decorate(root: ParentNode, path: string = ""): void {
   for (const code of root.querySelectorAll("pre > code")) {
     code.replaceChildren(...coloured(code.textContent, code.className.replace("language-", "")));
     const block = element("div", "code", "");

@@ -31,7 +31,7 @@ export function SessionMenu({ feed, title }: { feed: Feed; title: string }): VNo
 
   function rename(form: HTMLFormElement): Promise<unknown> {
     const words = ["sessions", "rename", "--", id, String(new FormData(form).get("name"))];
-    return feed.info ? feed.run(words) : command(words);
+    return feed.info ? feed.run(words) : command(words).then(() => feed.refresh());
   }
 
   const act = (action: () => Promise<unknown>): Promise<void> => attempt(action).then(() => directory.refresh());

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { oneLine } from "../../../platform/text.ts";
 import { Bar, Empty, folderName } from "../parts/blocks.tsx";
 import { titleOf } from "../state/directory.ts";
@@ -17,7 +17,7 @@ import { Todos } from "./todos.tsx";
 
 export function useFollowing(feed: Feed): void {
   useWatched(feed);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const leaving = new AbortController();
     void feed.follow(leaving.signal);
     return () => leaving.abort();

@@ -3,10 +3,11 @@ import { fromFragment, type Invitation } from "../../invitation.ts";
 
 const KEY = "invitation-1";
 
-/** Tabs share the newest token. Each keeps the folder and the flags that it was opened with. */
+/** Tabs share the newest token. Each keeps its own folder, and its own flags for as long as their token holds. */
 export function invitation(): Invitation {
   const [own, newest] = [sessionStorage, localStorage].map((storage) => JSON.parse(storage.getItem(KEY) ?? "null"));
-  return { token: "", cwd: ".", options: {}, ...own ?? newest, ...newest && { token: newest.token } };
+  const kept = own && own.token === newest?.token ? own : newest;
+  return { token: "", options: {}, ...kept, cwd: (own ?? newest)?.cwd ?? "." };
 }
 
 export async function acceptInvitation(): Promise<void> {

@@ -10,7 +10,7 @@ import { draftOf } from "./draft.ts";
 import { Transcript } from "./transcript.ts";
 import { Watched } from "./watched.ts";
 
-const POLL_MS = 1500;
+const POLL_MS = 1000;
 
 /**
  * One session, kept up to date. Looking at a session only reads its log. It is opened, which takes its lock and starts
@@ -49,7 +49,7 @@ export class Feed extends Watched {
 
   /** Reads until the signal aborts, again after any break. A hidden tab gives up its connection, as there are few. */
   async follow(until: AbortSignal): Promise<void> {
-    document.addEventListener("visibilitychange", () => this.#reading.abort(), { signal: until });
+    document.addEventListener("visibilitychange", () => this.refresh(), { signal: until });
     while (!until.aborted) {
       this.#reading = new AbortController();
       const signal = AbortSignal.any([until, this.#reading.signal]);
@@ -63,6 +63,11 @@ export class Feed extends Watched {
     }
   }
 
+  /** Reads again at once. */
+  refresh(): void {
+    this.#reading.abort();
+  }
+
   open(): Promise<void> {
     if (this.info) return Promise.resolve();
     return this.#opening ??= post<OpenSession>("sessions", {
@@ -70,7 +75,7 @@ export class Feed extends Watched {
     })
       .then((info) => {
         this.info = info;
-        this.#reading.abort();
+        this.refresh();
         this.changed();
       }).finally(() => this.#opening = undefined);
   }

@@ -3,7 +3,7 @@ import { Watched } from "./watched.ts";
 
 const SHOWN_MS = 6000;
 
-/** The outcome of the user's last action. A problem stays until it is dismissed or another outcome replaces it. */
+/** The outcome of the user's last action. A problem stays until the user does something else. */
 class Toasts extends Watched {
   current?: { text: string; isProblem: boolean };
 
@@ -11,6 +11,10 @@ class Toasts extends Watched {
     const toast = this.current = { text, isProblem };
     if (!isProblem) setTimeout(() => this.current === toast && this.dismiss(), SHOWN_MS);
     this.changed();
+  }
+
+  dismissProblem(): void {
+    if (this.current?.isProblem) this.dismiss();
   }
 
   dismiss(): void {
@@ -23,6 +27,6 @@ export const toasts: Toasts = new Toasts();
 
 /** Does what the user asked for, and shows why if it fails. */
 export async function attempt(action: () => Promise<unknown>): Promise<void> {
-  if (toasts.current?.isProblem) toasts.dismiss();
+  toasts.dismissProblem();
   await action().catch((error) => toasts.show(errorMessage(error), true));
 }

@@ -18,6 +18,7 @@ export function Start({ linked }: { linked?: string }): VNode {
   const home = invitation().cwd;
   const [typed, setTyped] = useState<string>();
   const [opened, setOpened] = useState<Feed | string>();
+  const [tries, setTries] = useState(0);
   const cwd = typed ?? linked ?? home;
   // Any site can link here, and a session runs hooks. So a link can name only a folder that the user has worked in.
   const isKnown = typed !== undefined || cwd === home || directory.folders.includes(cwd);
@@ -40,7 +41,7 @@ export function Start({ linked }: { linked?: string }): VNode {
     }
     addEventListener("pagehide", leave);
     return leave;
-  }, [cwd, isKnown, isUp]);
+  }, [cwd, isKnown, isUp, tries]);
 
   return (
     <>
@@ -68,7 +69,15 @@ export function Start({ linked }: { linked?: string }): VNode {
               <button type="button" onClick={() => go(newLink())}>Back</button>
             </p>
           )}
-          {typeof opened === "string" && <p class="note problem" role="alert">{opened}</p>}
+          {typeof opened === "string" && (
+            <section class="panel">
+              <header>
+                <h2>The session cannot start</h2>
+                <button type="button" onClick={() => setTries(tries + 1)}>Try again</button>
+              </header>
+              <p class="note" role="alert">{opened.replace(/^ +| +(?= )/gm, "")}</p>
+            </section>
+          )}
           {opened instanceof Feed && <FirstPrompt key={opened.id} feed={opened} />}
         </div>
       </div>
