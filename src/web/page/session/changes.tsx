@@ -102,7 +102,7 @@ export function Changes({ feed, chosen }: { feed: Feed; chosen?: number }): VNod
           onClose={() => setRewinding(false)}
         >
           <blockquote>{oneLine(turn.prompt, 200)}</blockquote>
-          <p>This turn and all later ones are taken back. What should go back?</p>
+          <p>That takes back this turn and all later ones.</p>
           <form method="dialog" class="actions">
             {REWINDS.map(([label, flags]) => (
               <button

@@ -6,11 +6,8 @@ import { duration } from "../../../render/measures.ts";
 import { IconButton } from "../parts/icon.tsx";
 import { Rendered } from "../parts/rendered.tsx";
 import type { Feed } from "../state/feed.ts";
-import { RowView } from "./rows.tsx";
+import { Stretch } from "./stretch.tsx";
 
-const CHUNK = 16;
-/** The height that a row is taken to have until it is drawn. */
-const ROW_PX = 64;
 const NEAR_END_PX = 40;
 const THINKING_SHOWN = 400;
 
@@ -44,10 +41,7 @@ export function Chat({ feed }: { feed: Feed }): VNode {
   useLayoutEffect(() => void (feed.waiting.length > 0 && toEnd()), [feed.waiting.length]);
 
   // Deltas change no row, so they draw none again.
-  const chunks = useMemo(() => {
-    const count = Math.ceil(feed.transcript.rows.length / CHUNK);
-    return Array.from({ length: count }, (_, at) => <Chunk key={at} feed={feed} at={at} isLate={at >= count - 2} />);
-  }, [feed.transcript.seq]);
+  const rows = useMemo(() => <Stretch feed={feed} />, [feed.transcript.seq]);
 
   return (
     <div class="stage">
@@ -62,36 +56,11 @@ export function Chat({ feed }: { feed: Feed }): VNode {
         onClick={({ target }) => position.isPinned &&= feed.isRunning || !(target as Element).closest("summary")}
       >
         <div class="conversation">
-          {chunks}
+          {rows}
           <Underway feed={feed} />
         </div>
       </div>
       {isAway && <IconButton name="down" label="Go to the end" onClick={toEnd} />}
-    </div>
-  );
-}
-
-/** Some rows, which are drawn once they come near the window. */
-function Chunk({ feed, at, isLate }: { feed: Feed; at: number; isLate: boolean }): VNode {
-  const element = useRef<HTMLDivElement>(null);
-  const [isDrawn, setDrawn] = useState(isLate);
-  useEffect(() => {
-    if (isDrawn || !element.current) return;
-    const nearness = new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && setDrawn(true), {
-      root: element.current.closest(".scroller"),
-      rootMargin: "150% 0px",
-    });
-    nearness.observe(element.current);
-    return () => nearness.disconnect();
-  }, [isDrawn]);
-  const rows = isDrawn ? feed.transcript.rows.slice(at * CHUNK, (at + 1) * CHUNK) : [];
-  return (
-    <div
-      class={isDrawn ? "chunk" : "chunk blank"}
-      ref={element}
-      style={{ height: isDrawn ? "" : `${CHUNK * ROW_PX}px` }}
-    >
-      {rows.map((row, index) => <RowView key={index} row={row} feed={feed} />)}
     </div>
   );
 }
