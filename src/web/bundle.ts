@@ -1,4 +1,4 @@
-/** A macro: it runs when the program is built, and only its result is in the binary. */
+/** The compiler runs this when the program is built, and only its result is in the binary. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { STYLE } from "../render/style.ts";

@@ -1,5 +1,8 @@
 import { extname } from "node:path";
-import { bundlePage } from "./bundle.ts" with { type: "macro" };
+import { once } from "../platform/once.ts";
+import { bundlePage } from "./bundle.ts";
+
+const files = once(bundlePage);
 
 const TYPES: Record<string, string> = {
   "": "text/html",
@@ -15,7 +18,7 @@ const POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; connect
 /** The page's own files. They hold no data: all of that comes from the API, with the token. */
 export function servePage(request: Request): Response | undefined {
   const { pathname } = new URL(request.url);
-  const file = bundlePage()[pathname];
+  const file = files()[pathname];
   if (file === undefined || request.method !== "GET") return undefined;
   return new Response(file, {
     headers: {
