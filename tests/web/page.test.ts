@@ -275,3 +275,13 @@ test("hidden tabs leave the browser's few connections to the one in view", async
   await chat.getByText("Two.").waitFor();
   expect(await chat.locator(".text").allInnerTexts()).toEqual(["One.", "Two."]);
 });
+
+test("approving a plan shows the mode that follows it", async () => {
+  const script = [call("ExitPlanMode", { plan: "1. Look\n2. Leap" })];
+  const { page, chat, say, press } = await setUp(script, { args: ["--permission-mode", "plan"] });
+  await say("Make a plan");
+  await page.locator(".question li", { hasText: "Leap" }).waitFor();
+  await press("Go ahead");
+  await chat.getByText("DONE", { exact: true }).waitFor();
+  expect(await page.getByLabel("Mode", { exact: true }).inputValue()).toBe("workspaceWrite");
+});
