@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from "commander";
-import { readText } from "../platform/files.ts";
-import { errorMessage } from "../protocol/errors.ts";
+import { readFileSync } from "node:fs";
+import { errorCode, errorMessage } from "../protocol/errors.ts";
 import type { JsonObject } from "../protocol/message.ts";
 import { EFFORTS } from "../protocol/model.ts";
 import { PERMISSION_MODES, type PermissionMode, toPermissionMode } from "../protocol/permission.ts";
@@ -156,10 +156,13 @@ function permissionMode(text: string): PermissionMode {
   throw new InvalidArgumentError(`Choose from ${PERMISSION_MODES.join(", ")}.`);
 }
 
+/** The path may be a pipe, as `<(command)` gives. */
 function fileText(path: string): string {
-  const text = readText(path);
-  if (text === undefined) throw new InvalidArgumentError("There is no such file.");
-  return text;
+  try {
+    return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw new InvalidArgumentError(errorCode(error) === "ENOENT" ? "There is no such file." : errorMessage(error));
+  }
 }
 
 function jsonObject(text: string): JsonObject {

@@ -3,11 +3,10 @@ import type { Emit, Halt, Outcome } from "../protocol/event.ts";
 import type { Authorize, Extension, Turn } from "../protocol/extension.ts";
 import { callsOf, type Message, noteMessage, textOf, type UserMessage } from "../protocol/message.ts";
 import { type Model, OverflowError, type Reply } from "../protocol/model.ts";
-import { addSpend, noSpend } from "../protocol/spend.ts";
 import { advanceHistory } from "../protocol/state.ts";
 import { specOf, type Tool } from "../protocol/tool.ts";
 import type { Resolve } from "./call-batch.ts";
-import { limitReached, type Limits } from "./limits.ts";
+import { type Limits, Meter } from "./limits.ts";
 import type { Pipeline } from "./run-call.ts";
 import { runStep } from "./run-step.ts";
 
@@ -50,7 +49,7 @@ export async function runTurn(options: TurnOptions): Promise<Outcome> {
   const { model, tools = [], extensions = [], limits = {}, authorize } = options;
   const deadline = limits.seconds === undefined ? undefined : AbortSignal.timeout(Math.ceil(limits.seconds * 1000));
   const signal = AbortSignal.any([options.signal, deadline].filter((source) => source !== undefined));
-  const spend = noSpend();
+  const meter = new Meter(limits);
   const turn = {
     model,
     system: options.system ?? "",
@@ -60,9 +59,9 @@ export async function runTurn(options: TurnOptions): Promise<Outcome> {
     emit: ((event) => {
       options.emit?.(event);
       turn.messages = advanceHistory(turn.messages, event);
-      if (event.type === "step") addSpend(spend, event);
+      meter.hear(event);
     }) satisfies Emit as Emit,
-    limitReached: (): Halt | undefined => limitReached(limits, spend),
+    limitReached: meter.limitReached,
   };
   const outcome: Outcome = { answer: "" };
   try {
@@ -142,6 +141,9 @@ async function fittedStep(pipeline: Pipeline, options: TurnOptions): Promise<Rep
       maxOutputTokens = change?.maxOutputTokens ?? maxOutputTokens;
     }
     if (refused?.messages === turn.messages && refused.maxOutputTokens === maxOutputTokens) throw refused.error;
+    // A summary, or another subagent, may have taken what was left in the meantime.
+    const lateLimit = turn.limitReached();
+    if (lateLimit) return lateLimit;
     try {
       return await runStep(pipeline, resolve, { purpose: options.purpose ?? "step", maxOutputTokens });
     } catch (error) {

@@ -16,7 +16,10 @@ export async function readPrompt(
   const piped = useStdin && (!isatty(0) || argument === "-") ? await textOrPreview(readStdin(say), outputFolder) : "";
   const texts = [argument === "-" ? "" : argument ?? "", piped].filter((text) => /\S/.test(text));
   if (texts.length === 0) {
-    throw new UsageError('No prompt. Give one, as in sharpclaw -p "fix the test", or pipe it in.');
+    throw new UsageError(
+      'No prompt. Give one, as in sharpclaw -p "fix the test", or pipe it in. ' +
+        "Put it before --worktree and flags that take a list, which would take it for their own.",
+    );
   }
   return texts.map((text) => ({ type: "text", text }));
 }

@@ -1,5 +1,5 @@
 import type { TurnOptions } from "../loop/run-turn.ts";
-import type { Extension } from "../protocol/extension.ts";
+import type { Extension, Turn } from "../protocol/extension.ts";
 import type { Tool } from "../protocol/tool.ts";
 import { chosenAgent, optionsAsAgent } from "./agent-options.ts";
 import { type Catalog, loadCatalog } from "./catalog.ts";
@@ -44,8 +44,8 @@ export interface Parent {
   scope: Scope;
   parts: Parts;
   agentType: string;
-  /** Holds the subagent to the limits of the turn that started it. */
-  extension: Extension;
+  /** Holds the subagent to the limits of the turns above it. */
+  limitReached: Turn["limitReached"];
 }
 
 export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
@@ -89,7 +89,6 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
 
   // The order matters: secrets are masked before anyone sees output, and compaction measures a finished request.
   const extensions: Extension[] = [
-    ...parent ? [parent.extension] : [],
     guard.extension,
     context.memory,
     hooks.extension,
@@ -118,6 +117,7 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
         seconds: options.timeout,
         costUsd: options.maxBudgetUsd,
         tokens: options.maxTokens,
+        outer: parent?.limitReached,
       },
     };
   }

@@ -14,7 +14,10 @@ export interface Runtime extends AsyncDisposable {
 /** `defaults` hold for every session, unless its own options differ. */
 export function createRuntime(defaults: SessionOptions = {}): Runtime {
   const sessions = new Set<Promise<Session>>();
-  const locateWith = (options?: SessionOptions): Site => locate({ ...defaults, ...options });
+  function locateWith(options: SessionOptions = {}): Site {
+    const given = Object.entries(options).filter(([, value]) => value !== undefined);
+    return locate({ ...defaults, ...Object.fromEntries(given) });
+  }
   async function close(): Promise<void> {
     await Promise.all([...sessions].map((opening) => opening.then((session) => session.close(), () => {})));
   }

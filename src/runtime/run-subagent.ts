@@ -1,5 +1,4 @@
 import type { Emit, Outcome } from "../protocol/event.ts";
-import type { Extension } from "../protocol/extension.ts";
 import { textOutput, type ToolContext, type ToolOutput } from "../protocol/tool.ts";
 import { DEFAULT_AGENT, findAgent, type SubagentTask } from "../tools/agent.ts";
 import { subagentOptions } from "./agent-options.ts";
@@ -14,13 +13,12 @@ export async function runSubagent(
   task: SubagentTask,
   context: ToolContext,
 ): Promise<ToolOutput> {
-  const { callId, emit, signal } = context;
+  const { callId, emit, signal, limitReached } = context;
   const agent = findAgent(parts.catalog.agents, task.agent ?? DEFAULT_AGENT);
-  const treeLimits: Extension = { name: "parent-limits", beforeModel: () => ({ halt: context.limitReached() }) };
   const options = subagentOptions(scope.options, agent);
   options.model = task.model ?? agent.model;
   options.worktree = (task.isolation ?? agent.isolation) === "worktree";
-  const parent = { scope, parts, agentType: agent.name, extension: treeLimits };
+  const parent = { scope, parts, agentType: agent.name, limitReached };
   const child = await openSession({ ...scope, options }, parent);
   const cancel = (): void => void child.send({ type: "cancel" });
   try {

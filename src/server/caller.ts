@@ -51,7 +51,7 @@ export function optionsFor(tenant: Tenant | undefined, asked: FlagOptions): Sess
     ...others,
     ...{ cwd, tenantId: id, confined: workspace, barred },
     disallowedTools: [...flags.disallowedTools ?? [], ...disallowedTools],
-    permissionMode: fixedMode ?? flags.permissionMode,
+    permissionMode: fixedMode,
     // Either would start programs outside the sandbox: those that the tenant's files name, or the owner's own servers.
     trust: false,
     strictMcpConfig: true,

@@ -208,3 +208,8 @@ test("a session that was in a worktree goes on there", async () => {
   await place.cli(["-p", "Go on.", "--resume", "job"], { env: model.env });
   expect([place.exists("b"), await Bun.file(`${/worktree (\S+),/.exec(stderr)[1]}/b`).text()]).toEqual([false, "x"]);
 });
+
+test("a flag's file may be a pipe", async () => {
+  const { model } = await print([], ["Go."], inShell('"$@" --system-prompt-file <(echo PIPED)'));
+  expect(model.requests[0].system).toContain("PIPED");
+});

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { textOf } from "../../src/protocol/message.ts";
-import { until } from "../support/place.ts";
-import { openScripted } from "../support/scripted-model.ts";
+import { createRuntime } from "../../src/runtime/create-runtime.ts";
+import { makePlace, until } from "../support/place.ts";
+import { openScripted, scriptedModel } from "../support/scripted-model.ts";
 
 const untilCancelled = (signal) => new Promise((resolve) => signal.addEventListener("abort", resolve));
 
@@ -70,4 +71,10 @@ test("a reader that joins in mid-reply gets the words so far", async () => {
   await until(() => events.some(({ text }) => text === "far"));
   const reader = session.events(session.state.seq);
   expect([(await reader.next()).value.type, (await reader.next()).value.text]).toEqual(["request", "So far"]);
+});
+
+test("an option that is undefined leaves the runtime's default as it is", async () => {
+  const { cwd, env } = makePlace();
+  await using runtime = createRuntime({ cwd, env, provider: scriptedModel(), permissionMode: "readOnly" });
+  expect((await runtime.open({ permissionMode: undefined })).info.mode).toBe("readOnly");
 });

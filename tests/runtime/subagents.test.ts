@@ -75,6 +75,25 @@ test("limits cover the whole tree", async () => {
   expect([model.requests.length, session.state.spend.steps]).toEqual([4, 4]);
 });
 
+test.each([{ maxTurns: 6 }, { maxTokens: 15_000 }])("%j binds a subagent's subagent too", async (limit) => {
+  const { session, model } = await openScripted({
+    ...limit,
+    replies: (_request, number) =>
+      number < 2 ? agent() : number < 40 ? call("Glob", { pattern: `${number}*` }) : undefined,
+  });
+  expect((await session.prompt("Go.")).halt.message).toContain("Stopped at the limit");
+  expect(model.requests.length).toBeLessThan(20);
+});
+
+test("subagents that run side by side take no more steps than the limit", async () => {
+  const many = { calls: Array.from({ length: 8 }, (_, index) => agent({ prompt: `Part ${index}.` }).calls[0]) };
+  const { session, model } = await openScripted({
+    maxTurns: 3,
+    replies: ({ purpose }) => purpose === "step" ? many : Bun.sleep(50),
+  });
+  expect([(await session.prompt("Go.")).halt.reason, model.requests.length]).toEqual(["steps", 3]);
+});
+
 test("subagents nest three deep", async () => {
   const { session, model } = await openScripted({
     replies: ({ tools, messages }) =>

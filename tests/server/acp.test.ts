@@ -78,9 +78,11 @@ test("a failure reaches the editor with its cause", async () => {
 
 test("a slash command's quoted argument stays whole, and a shell line stays as typed", async () => {
   const place = makePlace();
-  const { start, prompt, said } = await editor(place, await serveModel());
+  const { start, prompt, said, updates } = await editor(place, await serveModel());
   const { sessionId } = await start("session/new");
   await prompt(sessionId, "Hello.");
+  const offered = updates.flatMap(({ availableCommands = [] }) => availableCommands);
+  expect(offered.find(({ name }) => name === "sessions").input.hint).toContain("| export |");
   await prompt(sessionId, '/sessions export -o "my notes.md"');
   expect(place.read("my notes.md")).toContain("Hello.");
   await prompt(sessionId, `/shell printf '%s|' "a  b" -c`);

@@ -8,6 +8,7 @@ import { httpClient, startDaemon, startServer } from "../support/hosting.ts";
 import { serveModel } from "../support/model-server.ts";
 import { makePlace, onTestEnd, until } from "../support/place.ts";
 import { call } from "../support/scripted-model.ts";
+import { ctrl, openTerminal } from "../support/terminal.ts";
 
 function hear(client, session, after = 0) {
   const events = [];
@@ -173,4 +174,13 @@ test("a daemon serves HTTP on request, and shows recent events without their tex
   const { stdout } = await place.cli(["events", "--daemon", "--json"]);
   expect(stdout).toContain(`{"session":"${id}","type":"turn_end"`);
   expect(stdout).not.toContain("PRIVATE");
+});
+
+test("attach reads a relative path from its own folder, and leaves the session open", async () => {
+  const place = makePlace({ "sub/own.json": { permissions: { defaultMode: "plan" } } });
+  const { client } = await startDaemon(place, { env: (await serveModel()).env });
+  const terminal = openTerminal({ ...place, cwd: place.at("sub") }, { args: ["attach", "--settings", "own.json"] });
+  await terminal.shows("· plan ·");
+  terminal.press(ctrl("d"));
+  expect([await terminal.child.exited, (await client.call("sessions.list")).length]).toEqual([0, 1]);
 });

@@ -120,3 +120,23 @@ test("one tenant's workspace cannot hold another's", async () => {
   expect(await place.cli(["serve", "--port", "0", "--tenant", "red=red", "--tenant", "blue=red/blue"]))
     .toMatchObject({ code: 2, stderr: expect.stringContaining("a folder of its own") });
 });
+
+test("a tenant and its subagents see nothing of the owner's home, nor of a tenant that lies elsewhere", async () => {
+  const script = [];
+  const { place, model, red } = await withTenants(script, {
+    files: {
+      "~/notes/n.txt": "OWNER-SECRET",
+      "~/.claude/settings.json": { permissions: { additionalDirectories: ["~/notes"] } },
+      "~/.claude/skills/mine/SKILL.md": "---\ndescription: OWNER-SECRET\n---\nDo.",
+      "~/.claude/agents/mine.md": "---\nname: mine\ndescription: OWNER-SECRET\n---\nDo.",
+      "../far/green/g.txt": "GREEN-SECRET",
+    },
+    flags: ["--tenant", "green=../far/green"],
+  });
+  const look = bash(`cat r.txt ${place.at("~/notes/n.txt")} ${place.at("../far/green/g.txt")}`);
+  script.push(look, call("Agent", { prompt: "Look.", model: "anthropic/dear" }), look);
+  await runTurn(red);
+  expect([model.requests[1].results[0], model.requests[3].results[0]].map((text) => text[0])).toEqual(["R", "R"]);
+  expect(model.requests.flatMap(({ raw }) => raw.match(/\w+-SECRET/g) ?? [])).toEqual([]);
+  expect(model.requests[2].body.model).toBe("scripted");
+});

@@ -1,7 +1,6 @@
 import * as acp from "@agentclientprotocol/sdk";
 import { localClient } from "../../commands/local-client.ts";
 import { VERSION } from "../../platform/version.ts";
-import { wordsOf } from "../../platform/words.ts";
 import type { SessionClient } from "../../protocol/client.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import type { Halt } from "../../protocol/event.ts";
@@ -10,6 +9,7 @@ import { PERMISSION_MODES, toPermissionMode } from "../../protocol/permission.ts
 import type { Runtime } from "../../runtime/create-runtime.ts";
 import type { FlagOptions } from "../../runtime/options.ts";
 import type { Session } from "../../runtime/session.ts";
+import { operationIn, toAvailable } from "./commands.ts";
 import { toContent, toMcpConfig } from "./content.ts";
 import { askEditor } from "./questions.ts";
 import { translator, words } from "./updates.ts";
@@ -60,9 +60,7 @@ export function serveAcp(runtime: Runtime, defaults: FlagOptions, stream: acp.St
     session.subscribe((event) => translate(event).forEach(tell));
     hosted.set(sessionId, { session, client, tell });
 
-    const availableCommands = (await client.slashCommands()).map(({ name, summary, usage }) => (
-      { name, description: summary, input: usage ? { hint: usage } : undefined }
-    ));
+    const availableCommands = toAvailable(await client.slashCommands());
     // The editor learns a new session's id from the response, so these must follow it.
     setTimeout(() => {
       tell({ sessionUpdate: "available_commands_update", availableCommands });
@@ -119,14 +117,4 @@ export function serveAcp(runtime: Runtime, defaults: FlagOptions, stream: acp.St
 /** The library hides the message of any other kind of error. */
 function failure(error: unknown): never {
   throw acp.RequestError.internalError(undefined, errorMessage(error));
-}
-
-/** The words of a prompt that names an operation, such as `/undo`. A skill's name is an ordinary prompt. */
-async function operationIn(text: string, client: SessionClient): Promise<string[] | undefined> {
-  if (!text.startsWith("/")) return undefined;
-  const typed = wordsOf(text.slice(1));
-  const named = (await client.slashCommands()).find(({ name }) => name.split(" ")[0] === typed[0]);
-  if (named?.kind !== "operation") return undefined;
-  // The user's shell reads the quotes of its own line.
-  return named.name === "shell" ? ["shell", "--", text.replace(/^\S+\s*/, "")] : typed;
 }
