@@ -4,6 +4,7 @@ import { isVendor } from "./endpoints.ts";
 import { ProviderError } from "./failures.ts";
 import { stream } from "./http.ts";
 import { costOf } from "./known-models.ts";
+import { RefusedImages } from "./refused-images.ts";
 import { withRetries } from "./retry.ts";
 import { cutWarning } from "./silent-cut.ts";
 import { idOf, type Target } from "./target.ts";
@@ -28,6 +29,7 @@ export class ServedModel implements Model {
   readonly window: number;
   readonly searchesWeb: boolean;
   readonly #patience: Patience;
+  readonly #refusedImages = new RefusedImages();
   #warnedOfCut = false;
 
   constructor(private readonly target: Target, private wire: Wire, private readonly settings: ModelSettings) {
@@ -50,12 +52,13 @@ export class ServedModel implements Model {
     for (let adaptations = 0;; adaptations++) {
       const draft = new Draft(this.id, onProgress);
       try {
-        return await this.#ask(request, signal, draft);
+        return await this.#ask(this.#refusedImages.leftOutOf(request), signal, draft);
       } catch (error) {
         if (!(error instanceof ProviderError) || adaptations >= MAX_ADAPTATIONS) throw error;
         const wire = await this.wire.without?.(error, request);
-        if (!wire || draft.content.length > 0) throw error;
-        this.wire = wire;
+        if (draft.content.length > 0 || !(wire || this.#refusedImages.learn(error, request))) throw error;
+        if (wire) this.wire = wire;
+        else onProgress({ type: "notice", level: "warning", text: `Going on without the images. ${error.message}` });
       }
     }
   }

@@ -67,6 +67,16 @@ describe.each(DIALECTS)("%s", (dialect) => {
     expect(requests[1].raw).toContain(IMAGE.data);
   });
 
+  test("an image that is refused is left out from then on", async () => {
+    const refusing = ({ raw }) =>
+      raw.includes(IMAGE.data) ? { status: 400, message: "Could not process image" } : undefined;
+    const { ask, requests } = await served(dialect, refusing, { capabilities: ["completion", "tools", "vision"] });
+    const messages = [userMessage([IMAGE])];
+    await ask({ messages });
+    await ask({ messages });
+    expect(requests.map(({ raw }) => raw.includes(IMAGE.data))).toEqual([true, false, false]);
+  });
+
   test("a reply that the output limit cut says so", async () => {
     const { ask } = await served(dialect, [{ text: "half", stop: "length" }]);
     expect((await ask()).stop).toBe("length");
