@@ -8,7 +8,7 @@ import { groundOf } from "../runtime/turn-work.ts";
 import { historyBefore, standingTurns } from "../store/turns.ts";
 import type { FilePatch } from "../workspace/checkpoints/patch.ts";
 import { diffOf, Refusal, reverse, type Reversed } from "../workspace/checkpoints/undo.ts";
-import { type Change, changedPaths, listed } from "../workspace/checkpoints/version.ts";
+import { changedPaths, listed } from "../workspace/checkpoints/version.ts";
 import { columns } from "./columns.ts";
 import type { CommandContext, Flags } from "./command.ts";
 import { type HeldLog, holdLog, impliedSession, seeLog, sessionOf } from "./held-log.ts";
@@ -16,7 +16,7 @@ import { type HeldLog, holdLog, impliedSession, seeLog, sessionOf } from "./held
 export interface Restored {
   session: string;
   turns: number[];
-  files: { path: string; action: "restored" | "removed" }[];
+  files: { path: string; action: "restored" | "removed" | "moved" }[];
   /** What the turns changed that no checkpoint covered. */
   lost: string[];
 }
@@ -114,34 +114,41 @@ async function restore(
   const [root = "", other] = new Set(changed.map(({ root }) => root));
   if (other) throw new Error(`These turns ran in both ${root} and ${other}. Take them back one at a time with undo.`);
   const records = [...new Set(changed.map(({ id, undone }) => undone?.id ?? id))].reverse();
+  const returned = type === "redo" ? changed.map(({ id }) => id) : [];
   const dryRun = Boolean(flags.dryRun);
   const attempt = (force: boolean): Promise<Reversed> =>
-    reverse(groundOf(context.site, root), { records, session: log.id, force, dryRun });
-  const { id, changes, lost } = await attempt(Boolean(flags.force)).catch(async (error) => {
+    reverse(groundOf(context.site, root), { records, returned, session: log.id, force, dryRun });
+  const outcome = await attempt(Boolean(flags.force)).catch(async (error) => {
     if (!(error instanceof Refusal) || dryRun) throw error;
     const title = `${error.reason} Replace these files all the same? What they hold now is kept.`;
     if (!(await context.ask({ kind: "confirm", title, details: error.paths }, context.signal))?.allow) throw error;
     return attempt(true);
   });
 
+  const { id, lost, movedHead } = outcome;
   const turns = changed.map(({ turn }) => turn);
-  const paths = changedPaths(changes);
+  const paths = changedPaths(outcome);
   const which = `${turns.length > 1 ? "turns" : "turn"} ${turns.join(", ")}`;
   if (!dryRun) {
     log.emit({ type, turns, paths: paths.slice(0, 200), id });
     const note = `The user ${type === "undo" ? "undid" : "redid"} your changes to these files:${listed(paths)}`;
     if (paths.length > 0) log.emit({ type: "message", message: noteMessage(note) });
   }
-  const files = describe(changes);
+  const files = describe(outcome);
   const verb = dryRun ? `Would ${type}` : type === "undo" ? "Undid" : "Redid";
   const text = `${verb} ${which}${root === context.site.root ? "" : ` in ${root}`}: ${plural(files.length, "file")}.` +
     listed(files.map(({ path, action }) => `${action.padEnd(8)}  ${path}`)) +
-    (lost.length > 0 ? `\nNo checkpoint covered:${listed(lost)}` : "");
+    (lost.length > 0 ? `\nLeft as they are, since no checkpoint covered them:${listed(lost)}` : "") +
+    (movedHead ? "\nGit's HEAD moved meanwhile, and stays where it is. See: git reflog" : "");
   return { data: { session: log.id, turns, files, lost }, text };
 }
 
-function describe(changes: readonly Change[]): Restored["files"] {
-  const shown = new Set(changedPaths(changes));
-  return changes.filter(({ path }) => shown.has(path))
-    .map(({ path, after }) => ({ path, action: after ? "restored" : "removed" }));
+function describe({ changes, moves }: Reversed): Restored["files"] {
+  const shown = new Set(changedPaths({ changes, moves }));
+  return [
+    ...changes.filter(({ path }) => shown.has(path)).map((
+      { path, after },
+    ) => ({ path, action: after ? "restored" : "removed" } as const)),
+    ...moves.map(({ to }) => ({ path: to, action: "moved" } as const)),
+  ];
 }

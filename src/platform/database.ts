@@ -3,11 +3,12 @@ import { rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { errorCode } from "../protocol/errors.ts";
 import { kindOf, makePrivateFolder } from "./files.ts";
+import { NewerFormat } from "./newer-format.ts";
 
 const BUSY_MS = 30_000;
 
 /** A SQLite database that only the user can read, and that several processes may use at once. */
-export function openPrivateDatabase(path: string): Database {
+export function openPrivateDatabase(path: string, version: number): Database {
   // SQLite gives its side files the mode of the database. Closing a file drops the process's locks on it, so one
   // that exists is left alone.
   if (!kindOf(path)) {
@@ -19,9 +20,12 @@ export function openPrivateDatabase(path: string): Database {
   while (true) {
     try {
       database.run(`PRAGMA busy_timeout = ${BUSY_MS}`);
+      const found = Number(database.query("PRAGMA user_version").values()[0]?.[0]);
+      if (found > version) throw new NewerFormat(path);
       if (database.query("PRAGMA page_count").values()[0]?.[0] === 0) database.run("PRAGMA auto_vacuum = INCREMENTAL");
       database.run("PRAGMA journal_mode = WAL");
       database.run("PRAGMA synchronous = NORMAL");
+      if (found === 0) database.run(`PRAGMA user_version = ${version}`);
       return database;
     } catch (error) {
       // The change to WAL does not wait for another process that is making the same change.

@@ -43,6 +43,7 @@ export function startTurnWork(
   const { root, cwd, options, config: { settings } } = scope;
   const changes = new TurnChanges({
     ground: groundOf(scope, root),
+    folders: guard.policy.territory.workspace,
     session: scope.id,
     turn: scope.state.turns,
     userHome: scope.userHome,
@@ -57,7 +58,7 @@ export function startTurnWork(
   const verifier = new Verifier({
     changes,
     root,
-    named: command ? { command, cwd: options.verify ? cwd : root } : undefined,
+    named: command ? { command, cwd: options.verify ? cwd : root, isForThisRun: Boolean(options.verify) } : undefined,
     timeoutMs: (settings.verifyTimeout ?? (command ? NAMED_CHECK_SECONDS : DETECTED_CHECK_SECONDS)) * 1000,
     run: shell.run,
     async whyNotUnasked(): Promise<string | undefined> {

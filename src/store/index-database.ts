@@ -2,7 +2,9 @@ import type { Database } from "bun:sqlite";
 import { join } from "node:path";
 import { isDamaged, openPrivateDatabase, removeDatabase } from "../platform/database.ts";
 
-const FILE = "index-1.sqlite";
+/** Each version keeps an index of its own. */
+const VERSION = 1;
+const FILE = `index-${VERSION}.sqlite`;
 
 /** A row of `words` or `steps` has the id `key * ROWS_PER_SESSION + seq`, so that a session's rows are one range. */
 export const ROWS_PER_SESSION = 2 ** 28;
@@ -26,7 +28,7 @@ export async function withIndexDatabase<Result>(
   work: (database: Database) => Promise<Result>,
 ): Promise<Result> {
   async function attempt(): Promise<Result> {
-    using database = openPrivateDatabase(join(root, FILE));
+    using database = openPrivateDatabase(join(root, FILE), VERSION);
     database.run("PRAGMA secure_delete = ON");
     database.run(SCHEMA);
     return await work(database);

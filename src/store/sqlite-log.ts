@@ -1,6 +1,6 @@
 import type { Database } from "bun:sqlite";
 import { openPrivateDatabase } from "../platform/database.ts";
-import type { LoggedEvent } from "../protocol/event.ts";
+import { LOG_VERSION, type LoggedEvent } from "../protocol/event.ts";
 import type { LogWriter } from "../protocol/store.ts";
 import { flushPath } from "./flush.ts";
 import { damagedEnd, type LogFormat } from "./log-format.ts";
@@ -12,7 +12,7 @@ const PAGE_ROWS = 256;
 export const sqliteLog: LogFormat = { read, open };
 
 function openEvents(path: string): Database {
-  const database = openPrivateDatabase(path);
+  const database = openPrivateDatabase(path, LOG_VERSION);
   database.run("CREATE TABLE IF NOT EXISTS events (seq INTEGER PRIMARY KEY, event TEXT NOT NULL)");
   return database;
 }

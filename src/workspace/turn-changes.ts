@@ -1,14 +1,16 @@
-import { relative, resolve } from "node:path";
+import { dirname, relative } from "node:path";
+import { kindOf } from "../platform/files.ts";
 import { isInside, realPath } from "../platform/paths.ts";
 import { errorMessage } from "../protocol/errors.ts";
 import type { Emit } from "../protocol/event.ts";
 import type { Access } from "../protocol/tool.ts";
-import { Checkpoint } from "./checkpoints/checkpoint.ts";
+import { Checkpoint, type Coverage } from "./checkpoints/checkpoint.ts";
 import { TooManyFiles } from "./checkpoints/scan.ts";
 import type { Ground } from "./checkpoints/undo.ts";
 import { changedPaths, isFile, listed, statOf } from "./checkpoints/version.ts";
 
 const LOGGED_PATHS = 200;
+const REMOVES_FOLDERS = /\brm\s(.*\s)?-(\w*[rR]|-recursive)/;
 
 export interface Effects {
   readOnly: boolean;
@@ -18,6 +20,8 @@ export interface Effects {
 
 export interface TurnChangesOptions {
   ground: Ground;
+  /** Where commands may write: the workspace, then the folders added to it. */
+  folders: readonly string[];
   session: string;
   turn: number;
   userHome: string;
@@ -34,6 +38,8 @@ export class TurnChanges {
   readonly checkpoint: Checkpoint | undefined;
   /** Counts the calls that may have changed something. */
   touches = 0;
+  /** Whether any of them was a command, which may change what no checkpoint sees. */
+  ranCommand = false;
   readonly #written = new Set<string>();
   readonly #effects = new WeakMap<Access, Promise<Effects>>();
   #isLogged = false;
@@ -45,23 +51,29 @@ export class TurnChanges {
   }
 
   /** A home folder is never walked. */
-  get mayScan(): boolean {
-    return !isInside(this.options.userHome, this.options.ground.terrain.root);
+  mayScan(folder: string): boolean {
+    return !isInside(this.options.userHome, folder);
   }
 
   /** Takes the checkpoint that a call needs, and says why the call could not be undone, if that is so. */
   async riskOf(accesses: readonly Access[], signal: AbortSignal): Promise<string | undefined> {
     const { root, limits } = this.options.ground.terrain;
+    const [workspace = root] = this.options.folders;
     for (const access of this.checkpoint ? accesses : []) {
       const stats = access.kind === "write" ? statOf(realPath(access.path)) : undefined;
       if (stats && isFile(stats.mode) && stats.size > limits.file) return "The file is too large for a checkpoint.";
       if (access.kind !== "exec") continue;
       const { readOnly, writes } = await this.#effectsOf(access);
       if (readOnly) continue;
-      const gaps = await this.#cover(signal);
-      if (typeof gaps === "string") return gaps;
-      const hit = gaps.find((gap) => writes.some((target) => overlaps(target, resolve(root, gap))));
-      if (hit) return `${hit} is too large for a checkpoint.`;
+      const coverage = await this.#cover(signal);
+      if (typeof coverage === "string") return coverage;
+      const hit = (paths: string[], targets: string[]): string | undefined =>
+        paths.find((path) => targets.some((target) => overlaps(target, path)));
+      const gap = hit(coverage.gaps, writes) ??
+        hit(coverage.missed, writes.filter((path) => !isInside(path, workspace)));
+      if (gap) return `${this.#shown(gap)} is too large for a checkpoint.`;
+      const history = REMOVES_FOLDERS.test(access.command) && hit(coverage.repositories, writes);
+      if (history) return `No checkpoint holds the history of the repository ${this.#shown(dirname(history))}.`;
     }
   }
 
@@ -77,6 +89,7 @@ export class TurnChanges {
       } else if (
         access.kind === "external" || (access.kind === "exec" && !(await this.#effectsOf(access)).readOnly)
       ) {
+        this.ranCommand = true;
         if (!this.checkpoint || typeof await this.#cover(signal) === "string") this.#ranUnseen = true;
       } else continue;
       this.touches++;
@@ -90,8 +103,8 @@ export class TurnChanges {
   /** The paths that have changed so far. `more` says that a command may have changed others, unseen. */
   async soFar(): Promise<{ paths: string[]; more: boolean }> {
     if (!this.checkpoint || this.touches === 0) return { paths: [...this.#written], more: this.#ranUnseen };
-    const { changes, lost } = await this.checkpoint.changes();
-    return { paths: changedPaths(changes), more: this.#ranUnseen || lost.length > 0 };
+    const found = await this.checkpoint.changes();
+    return { paths: changedPaths(found), more: this.#ranUnseen || found.lost.length > 0 };
   }
 
   /** Logs what the turn changed, and keeps the checkpoints within their quota. */
@@ -99,10 +112,10 @@ export class TurnChanges {
     const { ground, turn, emit, warn } = this.options;
     if (!this.checkpoint) return;
     if (!this.#isLogged) return this.checkpoint.discard();
-    const { changes, lost } = await this.checkpoint.close();
-    const paths = changedPaths(changes);
+    const found = await this.checkpoint.close();
+    const paths = changedPaths(found);
     emit({ type: "changes", turn, paths: paths.slice(0, LOGGED_PATHS), count: paths.length });
-    if (lost.length > 0) warn(`Undo cannot bring back what no checkpoint covered:${listed(lost)}`);
+    if (found.lost.length > 0) warn(`Undo cannot take back what no checkpoint covered:${listed(found.lost)}`);
     const { enforceQuota } = await import("./checkpoints/quota.ts");
     if (await enforceQuota(ground.vault, ground.terrain.limits.quota, this.checkpoint.id) > 0) {
       warn("The oldest checkpoints were dropped to stay within checkpoints.quotaMb.");
@@ -113,17 +126,26 @@ export class TurnChanges {
     return this.#effects.getOrInsertComputed(access, () => this.options.effectsOf(access));
   }
 
-  /** The paths that the checkpoint leaves out, or why there can be none for commands. */
-  async #cover(signal: AbortSignal): Promise<string[] | string> {
-    const { ground: { terrain: { root, limits } }, userHome, warn } = this.options;
+  #shown(path: string): string {
+    const { root } = this.options.ground.terrain;
+    return isInside(path, root) ? relative(root, path) : path;
+  }
+
+  /** What the checkpoint leaves out, or why there can be none for commands. */
+  async #cover(signal: AbortSignal): Promise<Coverage | string> {
+    const { ground: { terrain }, folders: [root = terrain.root, ...more], userHome, warn } = this.options;
+    const { limits } = terrain;
     let reason = `${root} is ${
       root === userHome ? "your" : "above your"
     } home folder, of which no checkpoint is taken.`;
     try {
-      if (this.checkpoint && this.mayScan) {
-        const gaps = await this.checkpoint.saveTree(signal);
+      if (this.checkpoint && this.mayScan(root)) {
+        const added = more.filter((folder) => !isInside(folder, root) && kindOf(folder) === "folder");
+        const saved = await this.checkpoint.saveTree(signal, [root, ...added.filter((folder) => this.mayScan(folder))]);
+        const missed = saved.missed.concat(added.filter((folder) => !this.mayScan(folder)));
+        const gaps = saved.gaps.concat(missed).map((path) => this.#shown(path));
         if (gaps.length > 0) warn(`Too large for a checkpoint, so undo does not cover:${listed(gaps)}`);
-        return gaps;
+        return { ...saved, missed };
       }
     } catch (error) {
       signal.throwIfAborted();

@@ -12,7 +12,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { Checkpoint } from "../../src/workspace/checkpoints/checkpoint.ts";
 import { limitsFrom } from "../../src/workspace/checkpoints/limits.ts";
 import { merge } from "../../src/workspace/checkpoints/merge.ts";
@@ -30,7 +30,7 @@ function groundIn(place, settings?, root = place.cwd) {
 
 async function turn(ground, change) {
   const checkpoint = new Checkpoint(ground.vault, ground.terrain, "session");
-  const gaps = await checkpoint.saveTree(signal);
+  const gaps = (await checkpoint.saveTree(signal)).gaps.map((gap) => relative(ground.terrain.root, gap));
   await change(checkpoint);
   return { id: checkpoint.id, gaps, ...await checkpoint.close() };
 }

@@ -34,12 +34,12 @@ export function isIgnored(rules: Rules, path: string): boolean {
 export async function trackedDespiteRules(root: string, env: GitOptions["env"], vault: Vault): Promise<Set<string>> {
   if (!kindOf(join(root, ".git"))) return new Set();
   const stamps = [".git/index", ".gitignore", ".git/info/exclude"].map((name) => statOf(join(root, name))?.ctimeMs);
-  let known: { key: string; files: string[] } | undefined = JSON.parse(vault.note("tracked") ?? "null");
+  let known: { key: string; files: string[] } | undefined = JSON.parse(vault.note("tracked", root) ?? "null");
   if (!known || stamps[0] === undefined || known.key !== stamps.join()) {
     const defaults = REBUILDABLE.trim().split("\n").map((pattern) => `--exclude=${pattern}`);
     const { stdout } = await tryGit(["ls-files", "-z", "-ci", "--exclude-standard", ...defaults], { cwd: root, env });
     known = { key: stamps.join(), files: stdout.toString().split("\0").filter(Boolean) };
-    vault.putNote("tracked", JSON.stringify(known));
+    vault.putNote("tracked", root, JSON.stringify(known));
   }
   return new Set(known.files.flatMap((file) => ancestors(file)));
 }

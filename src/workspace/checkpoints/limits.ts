@@ -2,6 +2,9 @@ import type { Settings } from "../../config/schema.ts";
 
 const MB = 2 ** 20;
 
+/** What undo would replace is kept even above the usual limit, as long as it fits in memory with ease. */
+export const MAX_KEPT_BYTES = 512 * MB;
+
 /** Sizes are in bytes. */
 export interface Limits {
   file: number;

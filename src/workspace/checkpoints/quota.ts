@@ -1,6 +1,5 @@
 import { dirname, join } from "node:path";
 import { listFolder } from "../../platform/files.ts";
-import { LockedError } from "../../platform/lock.ts";
 import { type TurnRecord, type Vault, VAULT_SUFFIX, withVault } from "./vault.ts";
 import { isFolder, statOf } from "./version.ts";
 
@@ -19,12 +18,12 @@ export async function enforceQuota(own: string, quota: number, spared: string): 
   if (total() <= quota) return 0;
   const oldestFirst = vaultsIn(folder).sort((a, b) => a.usedAt - b.usedAt).map(({ path }) => path);
   let dropped = 0;
-  for (const path of oldestFirst) await unlessBusy(path, sweep);
+  for (const path of oldestFirst) await ifFree(path, sweep);
   for (const path of oldestFirst) {
     const isOver = (): boolean => total() > quota * SLACK;
-    if (path !== own && isOver()) await unlessBusy(path, dropHead);
+    if (path !== own && isOver()) await ifFree(path, dropHead);
     for (let count = 1; count > 0 && isOver(); dropped += count) {
-      count = await unlessBusy(path, (vault) => dropOlderHalf(vault, spared)) ?? 0;
+      count = await ifFree(path, (vault) => dropOlderHalf(vault, spared)) ?? 0;
     }
   }
   return dropped;
@@ -51,8 +50,9 @@ function vaultsIn(folder: string): { path: string; size: number; usedAt: number 
   });
 }
 
-function unlessBusy<Result>(path: string, work: (vault: Vault) => Result): Promise<Result | undefined> {
-  return withVault(path, work, 1000).catch((error) => error instanceof LockedError ? undefined : Promise.reject(error));
+/** Another workspace's vault may be busy, damaged or of a later version, and none of that is this turn's failure. */
+function ifFree<Result>(path: string, work: (vault: Vault) => Result): Promise<Result | undefined> {
+  return withVault(path, work, 1000).catch(() => undefined);
 }
 
 function dropHead(vault: Vault): void {
@@ -81,14 +81,15 @@ function sweep(vault: Vault): void {
     for (const [, mode, , , inner] of vault.tree(hash)) isFolder(mode) ? markTree(inner) : live.add(inner);
   }
 
-  markTree(vault.note("head"));
+  const heads = database.query<{ value: string }, []>("SELECT value FROM notes WHERE name GLOB 'head *'").all();
+  for (const { value } of heads) markTree(value);
   for (const { body } of database.query<{ body: string }, []>("SELECT body FROM records").all()) {
     const record: TurnRecord = JSON.parse(body);
     for (const { before, after } of ("changes" in record ? record.changes : record.soFar) ?? []) {
       live.add(before?.hash).add(after?.hash);
     }
     if ("changes" in record) continue;
-    markTree(record.tree);
+    for (const tree of Object.values(record.start?.trees ?? {})) markTree(tree);
     for (const version of Object.values(record.saved)) live.add(version?.hash);
   }
   for (const [table, tag] of [["blobs", ""], ["trees", "tree "]]) {

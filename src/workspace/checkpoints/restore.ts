@@ -13,18 +13,19 @@ import { dirname, join, relative, resolve } from "node:path";
 import { ancestors } from "../../platform/paths.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import { shortId } from "../../protocol/message.ts";
+import { MAX_KEPT_BYTES } from "./limits.ts";
 import { merge } from "./merge.ts";
 import type { Vault } from "./vault.ts";
 import { type Change, isFile, isFolder, isLink, isSame, reversed, statOf, type Version } from "./version.ts";
 
 const PERMISSIONS = 0o7777;
-/** What a restore replaces is kept, even above the usual limit, as long as it fits in memory with ease. */
-const MAX_KEPT_BYTES = 512 * 2 ** 20;
 
 export interface Plan {
   /** From the files as they are now. */
   changes: Change[];
   conflicts: string[];
+  /** The changes that replace later work. */
+  forced: Change[];
 }
 
 /**
@@ -34,6 +35,7 @@ export interface Plan {
 export function planRestore(vault: Vault, root: string, sets: readonly Change[][], force: boolean): Plan {
   const planned = new Map<string, Change>();
   const conflicts = new Set<string>();
+  const forced = new Set<Change>();
   const isRealFolder = new Map<string, boolean>();
 
   /** A path below a link or a file holds nothing of the workspace, wherever it may lead. */
@@ -59,6 +61,7 @@ export function planRestore(vault: Vault, root: string, sets: readonly Change[][
     const outcome = slot ? combine(vault, change, slot.after) : false;
     if (slot && (outcome !== false || force)) slot.after = outcome === false ? change.after : outcome;
     else conflicts.add(change.path);
+    if (slot && outcome === false) forced.add(slot);
   }
 
   const deepestFirst = [...planned.values()].sort((a, b) => b.path.length - a.path.length);
@@ -79,7 +82,8 @@ export function planRestore(vault: Vault, root: string, sets: readonly Change[][
     }
   }
   const changes = [...planned.values()].filter(({ before, after }) => !isSame(before, after));
-  return { changes: changes.sort((a, b) => a.path < b.path ? -1 : 1), conflicts: [...conflicts].sort() };
+  changes.sort((a, b) => a.path < b.path ? -1 : 1);
+  return { changes, conflicts: [...conflicts].sort(), forced: [...forced] };
 }
 
 /** What a path that holds `now` should hold after a change, or false if the two cannot both be kept. */
@@ -100,7 +104,7 @@ function combine(vault: Vault, { before, after }: Change, now: Version | undefin
 /** Makes the changes, all or none. */
 export function applyChanges(vault: Vault, root: string, changes: readonly Change[]): void {
   const isReplaced = ({ before, after }: Change): boolean => !after || isFolder(before?.mode) !== isFolder(after.mode);
-  const outerFirst = changes.toSorted((a, b) => a.path.length - b.path.length);
+  const outerFirst = changes.concat(closedFolders(root, changes)).sort((a, b) => a.path.length - b.path.length);
   const innerFirst = outerFirst.toReversed();
   // A folder stays open to its owner until all that it holds is in place.
   const open = (version: Version | undefined): Version | undefined =>
@@ -124,6 +128,15 @@ export function applyChanges(vault: Vault, root: string, changes: readonly Chang
       throw new Error(`Nothing was changed, because ${step.path} cannot be restored: ${errorMessage(error)}`);
     }
   }
+}
+
+/** The read-only folders that have to be opened for the changes inside them, as changes to what they are already. */
+function closedFolders(root: string, changes: readonly Change[]): Change[] {
+  const changed = new Set(changes.map(({ path }) => path));
+  return [...new Set(changes.map(({ path }) => dirname(path))).difference(changed)].flatMap((path) => {
+    const mode = statOf(resolve(root, path))?.mode ?? 0;
+    return isFolder(mode) && !(mode & 0o200) ? [{ path, before: { mode }, after: { mode } }] : [];
+  });
 }
 
 function takeStep(vault: Vault, root: string, { path, before, after }: Change): void {

@@ -1,14 +1,15 @@
-import { readdirSync, type Stats } from "node:fs";
+import { constants, lstatSync, readdirSync, type Stats } from "node:fs";
 import type { GitOptions } from "../../platform/git.ts";
 import { isIgnored, rootRules, type Rules, trackedDespiteRules, withPatterns } from "./ignored.ts";
-import type { Limits } from "./limits.ts";
-import { type Entry, HASH, LEFT_OUT, MODE, NAME, SIZE, STAMP, type Vault } from "./vault.ts";
-import { contentOf, isFile, isFolder, isLink, statOf } from "./version.ts";
+import { type Limits, MAX_KEPT_BYTES } from "./limits.ts";
+import { type Entry, HASH, INODE, LEFT_OUT, MODE, NAME, SIZE, STAMP, type Vault } from "./vault.ts";
+import { contentOf, isFile, isFolder, isLink, NO_THROW } from "./version.ts";
 
 /** In place of a hash, until the content is saved. */
 const UNREAD = "?";
 /** The stamp of what changed so lately that it could change again within the same tick of the file system's clock. */
 const TOO_FRESH = -1;
+const NOT_UTF8 = "\ufffd";
 const SLICE_MS = 25;
 const VERSION_CONTROL = new Set([".git", ".hg", ".svn", ".jj"]);
 
@@ -24,6 +25,8 @@ export interface Scan {
   tree: string;
   /** What is not ignored, yet too large to save. */
   gaps: string[];
+  /** The repositories below the root. Their files are saved, and their history is not. */
+  repositories: string[];
 }
 
 export class TooManyFiles extends Error {}
@@ -50,14 +53,16 @@ interface Draft {
  */
 export async function scan(vault: Vault, terrain: Terrain, start?: string, signal?: AbortSignal): Promise<Scan> {
   const scanner = new Scanner(vault, terrain, start !== undefined, signal);
-  const draft = await scanner.visit({ path: "", rules: rootRules(terrain.root) }, start ?? vault.note("head"), false);
+  const { root } = terrain;
+  const draft = await scanner.visit({ path: "", rules: rootRules(root) }, start ?? vault.note("head", root), false);
   const tree = await scanner.save(draft);
-  vault.putNote("head", tree);
-  return { tree, gaps: scanner.gaps };
+  vault.putNote("head", root, tree);
+  return { tree, gaps: scanner.gaps, repositories: scanner.repositories };
 }
 
 class Scanner {
   readonly gaps: string[] = [];
+  readonly repositories: string[] = [];
   readonly #prefix: string;
   readonly #startedAt = Date.now();
   #tracked: Promise<Set<string>> | undefined;
@@ -95,8 +100,12 @@ class Scanner {
     const draft: Draft = { path, rules, only, entries: [], folders: new Map(), bytes: 0, held };
     const weights = new Map<string, number>();
     for (const name of names) {
-      const stats = statOf(folder + name);
-      if (!stats) continue;
+      // A folder that can be listed but not entered throws, and is left out. It must not pass for an empty one.
+      const stats = lstatSync(folder + name, NO_THROW);
+      if (!stats) {
+        if (name.includes(NOT_UTF8)) draft.entries.push([name, constants.S_IFREG, 0, 0, LEFT_OUT, 0]);
+        continue;
+      }
       const next = before[draft.entries.length];
       const known = next?.[NAME] === name ? next : old(name);
       const isSame = known !== undefined && this.#isUnchanged(known, stats);
@@ -109,7 +118,7 @@ class Scanner {
       const size = isFolder(stats.mode) ? 0 : stats.size;
       const entry: Entry = isSame && known[HASH] === hash
         ? known
-        : [name, stats.mode, size, this.#stampOf(stats), hash];
+        : [name, stats.mode, size, this.#stampOf(stats), hash, stats.ino];
       draft.entries.push(entry);
       draft.bytes += bytes;
       weights.set(name, bytes);
@@ -147,6 +156,7 @@ class Scanner {
     const path = parent + name;
     const leftOut = { hash: LEFT_OUT, bytes: 0 };
     const isHeld = held(name);
+    if (VERSION_CONTROL.has(name) && parent && isFolder(mode)) this.repositories.push(path);
     if (VERSION_CONTROL.has(name) || (only && !isHeld && !only.has(path))) return leftOut;
     if (isFolder(mode)) {
       const counted = only ?? (isIgnored(rules, `${path}/`) ? await this.#trackedPaths() : undefined);
@@ -158,9 +168,11 @@ class Scanner {
       return inner ? { hash: inner.same ?? UNREAD, bytes: inner.bytes, inner } : leftOut;
     }
     if (!isFile(mode) && !isLink(mode)) return leftOut;
-    const mayBeDropped = size > limits.ignoredFile && !(isHeld && size <= limits.file);
+    const mayBeDropped = size > limits.ignoredFile && !isHeld;
     if (mayBeDropped && isIgnored(rules, path) && !(await this.#trackedPaths()).has(path)) return leftOut;
-    if (size <= limits.file) return { hash: isSame && known?.[HASH] || UNREAD, bytes: size };
+    if (size <= limits.file || (isHeld && size <= MAX_KEPT_BYTES)) {
+      return { hash: isSame && known?.[HASH] || UNREAD, bytes: size };
+    }
     this.gaps.push(path);
     return leftOut;
   }
@@ -172,7 +184,7 @@ class Scanner {
   }
 
   #isUnchanged(entry: Entry, stats: Stats): boolean {
-    return entry[STAMP] === stats.ctimeMs + stats.mtimeMs && entry[MODE] === stats.mode &&
+    return entry[STAMP] === stats.ctimeMs + stats.mtimeMs && entry[MODE] === stats.mode && entry[INODE] === stats.ino &&
       (entry[SIZE] === stats.size || isFolder(stats.mode));
   }
 

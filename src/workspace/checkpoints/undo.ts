@@ -3,6 +3,7 @@ import { plural } from "../../platform/text.ts";
 import { shortId } from "../../protocol/message.ts";
 import type { ChangedTurn } from "../../protocol/workspace.ts";
 import { changesSince } from "./compare.ts";
+import { makeMoves } from "./moves.ts";
 import { type FilePatch, patchesOf } from "./patch.ts";
 import { applyChanges, planRestore } from "./restore.ts";
 import type { Terrain } from "./scan.ts";
@@ -18,18 +19,18 @@ export interface Ground {
 export interface Reversal {
   /** The records to reverse, newest first. */
   records: string[];
+  /** Of a redo: the records of the turns that it returns, oldest first. */
+  returned?: string[];
   session: string;
   /** Replaces files in conflict, and accepts that a turn's end is unknown. */
   force: boolean;
   dryRun: boolean;
 }
 
-export interface Reversed {
+/** What was done, and what the turns did that stays. */
+export interface Reversed extends ClosedRecord {
   /** The record of what was replaced. */
   id: string;
-  changes: Change[];
-  /** What the turns changed that no checkpoint covered. */
-  lost: string[];
 }
 
 /** Nothing was changed, and `--force` would go ahead. */
@@ -49,12 +50,12 @@ export function reverse({ vault: path, terrain }: Ground, reversal: Reversal): P
       const { isOpen, ...record } = await readRecord(vault, terrain, id);
       if (isOpen && record.changes.length > 0 && !reversal.force && !reversal.dryRun) {
         const reason = "The turn never ended, so its changes cannot be told from later ones.";
-        throw new Refusal(reason, changedPaths(record.changes));
+        throw new Refusal(reason, changedPaths(record));
       }
       records.push(record);
     }
     const sets = records.map(({ changes }) => changes.map(reversed));
-    const { changes, conflicts } = planRestore(vault, root, sets, reversal.force);
+    const { changes, conflicts, forced } = planRestore(vault, root, sets, reversal.force);
     if (conflicts.length > 0) {
       const reason = `Later changes are in the way in ${plural(conflicts.length, "file")}.`;
       throw reversal.force
@@ -62,13 +63,37 @@ export function reverse({ vault: path, terrain }: Ground, reversal: Reversal): P
         : new Refusal(reason, conflicts);
     }
     const id = shortId();
+    const wanted = records.flatMap(({ moves }) => moves.map(({ from, to, inode }) => ({ from: to, to: from, inode })));
+    let moves = wanted;
     if (!reversal.dryRun) {
-      vault.putRecord(id, reversal.session, { changes, lost: [] });
+      vault.putRecord(id, reversal.session, { changes, moves, lost: [] });
       vault.commit();
       applyChanges(vault, root, changes);
+      moves = makeMoves(root, wanted, new Set(sets.flat().flatMap(({ path, after }) => after ? [] : [path])));
+      handOver(vault, forced, reversal.returned ?? []);
     }
-    return { id, changes, lost: records.flatMap(({ lost }) => lost) };
+    const stuck = wanted.filter((move) => !moves.includes(move)).map(({ from }) => from);
+    const lost = records.flatMap(({ lost }) => lost).concat(stuck);
+    return { id, changes, moves, lost, movedHead: records.some(({ movedHead }) => movedHead) };
   });
+}
+
+/** What a forced redo replaces becomes what its turns found, so that undo brings it back. */
+function handOver(vault: Vault, forced: readonly Change[], turns: readonly string[]): void {
+  const replaced = new Map(forced.map(({ path, before }) => [path, before]));
+  for (const id of replaced.size > 0 ? turns : []) {
+    const record = vault.record(id);
+    if (!record) continue;
+    for (const [path, before] of replaced) {
+      if ("changes" in record) {
+        const change = record.changes.find((change) => change.path === path);
+        if (!change) continue;
+        change.before = before;
+      } else record.saved[path] = before ?? null;
+      replaced.delete(path);
+    }
+    vault.reviseRecord(id, record);
+  }
 }
 
 /** What some turns changed, oldest first, as one patch for each file. */

@@ -3,34 +3,48 @@ import { join } from "node:path";
 import { isDamaged, openPrivateDatabase } from "../../platform/database.ts";
 import { withLock } from "../../platform/lock.ts";
 import { pathKey } from "../../platform/paths.ts";
-import { type Change, contentOf, isFile, isFolder, isLink, statOf, type Version } from "./version.ts";
+import { type Change, contentOf, isFile, isFolder, isLink, type Move, statOf, type Version } from "./version.ts";
 
-export const VAULT_SUFFIX = ".v1.sqlite";
+export const VAULT_SUFFIX = ".sqlite";
+const VERSION = 1;
 const WAIT_MS = 120_000;
 
 /**
  * One name in a folder. `stamp` changes whenever the file does. `hash` leads to a file's bytes or to a folder's own
  * entries, and is empty for what is left out.
  */
-export type Entry = [name: string, mode: number, size: number, stamp: number, hash: string];
+export type Entry = [name: string, mode: number, size: number, stamp: number, hash: string, inode: number];
 export const NAME = 0;
 export const MODE = 1;
 export const SIZE = 2;
 export const STAMP = 3;
 export const HASH = 4;
+export const INODE = 5;
 export const LEFT_OUT = "";
 
-/** A turn that is still running, or that crashed: the whole tree before its first command, and each file it wrote. */
+/** The workspace before a turn's first command. */
+export interface Start {
+  at: number;
+  /** By folder, relative to the workspace: itself and those added to it. */
+  trees: Record<string, string>;
+  /** The size of git's log of HEAD. */
+  reflog?: number;
+}
+
+/** A turn that is still running, or that crashed: how it began, and each file that it wrote. */
 export interface OpenRecord {
-  tree?: string;
+  start?: Start;
   saved: Record<string, Version | null>;
   soFar?: Change[];
 }
 
 export interface ClosedRecord {
   changes: Change[];
+  moves: Move[];
   /** What changed too, but was not covered. */
   lost: string[];
+  /** It made a commit, or checked another out. */
+  movedHead?: boolean;
 }
 
 export type TurnRecord = OpenRecord | ClosedRecord;
@@ -82,6 +96,10 @@ export class Vault {
       .run(id, session, Date.now(), JSON.stringify(record));
   }
 
+  reviseRecord(id: string, record: TurnRecord): void {
+    this.database.query("UPDATE records SET body = ? WHERE id = ?").run(JSON.stringify(record), id);
+  }
+
   record(id: string): TurnRecord | undefined {
     const row = this.database.query<{ body: string }, [string]>("SELECT body FROM records WHERE id = ?").get(id);
     return row ? JSON.parse(row.body) : undefined;
@@ -91,13 +109,14 @@ export class Vault {
     this.database.query("DELETE FROM records WHERE id = ?").run(id);
   }
 
-  /** `head` is the latest tree, whose stamps spare the next checkpoint from reading unchanged files. */
-  note(name: "head" | "tracked"): string | undefined {
-    return this.database.query<{ value: string }, [string]>("SELECT value FROM notes WHERE name = ?").get(name)?.value;
+  /** A folder's `head` is its latest tree, whose stamps spare the next checkpoint from reading unchanged files. */
+  note(kind: "head" | "tracked", folder: string): string | undefined {
+    return this.database.query<{ value: string }, [string]>("SELECT value FROM notes WHERE name = ?")
+      .get(`${kind} ${folder}`)?.value;
   }
 
-  putNote(name: "head" | "tracked", value: string): void {
-    this.database.query("INSERT OR REPLACE INTO notes VALUES (?, ?)").run(name, value);
+  putNote(kind: "head" | "tracked", folder: string, value: string): void {
+    this.database.query("INSERT OR REPLACE INTO notes VALUES (?, ?)").run(`${kind} ${folder}`, value);
   }
 
   /** Saves what a path holds now. `false` means that it holds something that cannot be saved. */
@@ -128,7 +147,7 @@ export function withVault<Result>(
   waitMs: number = WAIT_MS,
 ): Promise<Result> {
   return withLock(`${path}.lock`, async () => {
-    using database = openPrivateDatabase(path);
+    using database = openPrivateDatabase(path, VERSION);
     database.run("BEGIN");
     try {
       database.run(SCHEMA);

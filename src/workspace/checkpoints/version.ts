@@ -15,9 +15,16 @@ export interface Change {
   after?: Version;
 }
 
+/** Something that no checkpoint holds, such as an ignored folder, got another path. */
+export interface Move {
+  from: string;
+  to: string;
+  inode: number;
+}
+
 const { S_IFMT, S_IFDIR, S_IFREG, S_IFLNK, O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = constants;
 const LISTED = 20;
-const NO_THROW = { throwIfNoEntry: false } as const;
+export const NO_THROW = { throwIfNoEntry: false } as const;
 
 export const isFolder = (mode: number = 0): boolean => (mode & S_IFMT) === S_IFDIR;
 export const isFile = (mode: number = 0): boolean => (mode & S_IFMT) === S_IFREG;
@@ -31,10 +38,11 @@ export function reversed({ path, before, after }: Change): Change {
   return { path, before: after, after: before };
 }
 
-/** The paths of the files and links among some changes, or of the folders if there is nothing else. */
-export function changedPaths(changes: readonly Change[]): string[] {
+/** The paths of the files, links and moves among some changes, or of the folders if there is nothing else. */
+export function changedPaths({ changes, moves }: { changes: readonly Change[]; moves: readonly Move[] }): string[] {
   const files = changes.filter(({ before, after }) => before?.hash ?? after?.hash);
-  return (files.length > 0 ? files : changes).map(({ path }) => path);
+  return (files.length + moves.length > 0 ? files : changes).map(({ path }) => path)
+    .concat(moves.flatMap(({ from, to }) => [from, to]));
 }
 
 /** Paths one to a line, each after a line break. */

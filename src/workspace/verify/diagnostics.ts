@@ -6,22 +6,14 @@ const CONTEXT_LINES = 2;
 const TELLING = /error|fail|panic|exception|traceback|assert|\.\w{1,8}[:(]\d/i;
 /** Lines that change with every run or with the number of errors, and name none. */
 const NOISE =
-  /^(found \d+ error|\s*\d+ error|build failed|error: could not compile|\[\*\] \d+ fixable|\s*at |.*\bwarning\b)/i;
-/** The check itself, or what it needs, is not there. No change to the code would mend that. */
-const MISSING = new RegExp(
-  [
-    "Read-only file system|command not found",
-    "offline mode|--offline was specified|failed to download|rustup could not choose|toolchain .* is not installed",
-    "GOPROXY=off|GOTOOLCHAIN=local",
-    "error (NU1301|NU110[0-2]|NETSDK1045|MSB1001)|No \\.NET SDKs were found",
-    "JAVA_HOME|Could not install Gradle|Could not create (parent directory|local repository)|UnknownHostException",
-  ].join("|"),
-);
+  /^(found \d+ error|\s*\d+ error|build failed|error: could not compile|\[\*\] \d+ fixable|\s*at |\[?warning\b|\S+:? warning[ :[])/i;
+/** As a shell or the system says it, at the end of a line. A compiler may quote the same words from the source. */
+const CANNOT_START = /: (command not found|Read-only file system( \(os error 30\))?)$|^\W*(Error: )?EROFS:/;
 
-/** Why a detected check could not run, if that is so. */
-export function whyNotRun({ code, output, timedOut }: CommandResult): string | undefined {
+/** Why a detected check could not run, if that is so. No change to the code would mend it. */
+export function whyNotRun({ code, output, timedOut }: CommandResult, missing?: RegExp): string | undefined {
   if (timedOut) return "it took too long";
-  const line = output.split("\n").find((line) => MISSING.test(line));
+  const line = Bun.stripANSI(output).split("\n").find((line) => CANNOT_START.test(line) || missing?.test(line));
   return line?.trim() ?? (code === 126 || code === 127 ? "its program is not installed" : undefined);
 }
 

@@ -3,8 +3,10 @@ import { quote } from "shell-quote";
 import { kindOf, listFolder, readText } from "../../platform/files.ts";
 import { ancestors, isInside } from "../../platform/paths.ts";
 
-/** More than fit on a command line. */
+/** As many as fit on a command line. */
 const MAX_FILES = 500;
+const JVM_MISSING =
+  /offline mode|JAVA_HOME (is|env)|Could not (install Gradle|create (parent directory|local repository))|^(Exception in|Caused by).*UnknownHostException/;
 const DOTNET_PROJECT = /\.(cs|fs|vb)proj$/;
 
 export interface Check {
@@ -15,7 +17,13 @@ export interface Check {
   files: string[];
   /** The line of bash that checks these files, or nothing if there is nothing to check. */
   script(files: string[]): string | undefined;
+  /** A line of its output which says that what it needs is not on the machine. */
+  missing?: RegExp;
+  /** It cannot check without writing its output, so it runs on a copy. */
+  builds?: boolean;
 }
+
+type Recipe = Omit<Check, "cwd" | "files">;
 
 interface Toolchain {
   sources: RegExp;
@@ -23,12 +31,13 @@ interface Toolchain {
   marker?: RegExp;
   /** Whether to take the outermost marked folder, where a build of several modules starts. */
   outermost?: boolean;
+  missing?: Check["missing"];
   /** May decline, which leaves the file to the next toolchain. `$scratch` is an empty folder. */
-  check(folder: string, root: string): Pick<Check, "name" | "script"> | undefined;
+  check(folder: string, root: string): Recipe | undefined;
 }
 
-const whole = (name: string, script: string): Pick<Check, "name" | "script"> => ({ name, script: () => script });
-const eachFile = (name: string, script: (files: string) => string): Pick<Check, "name" | "script"> => ({
+const whole = (name: string, script: string): Recipe => ({ name, script: () => script });
+const eachFile = (name: string, script: (files: string) => string): Recipe => ({
   name,
   script: (files) => files.length > 0 ? script(quote(files.map((file) => `./${file}`))) : undefined,
 });
@@ -61,23 +70,37 @@ for path in sys.argv[1:]:
         print(f"{path}:{error.lineno}: error: {error.msg}")
 sys.exit(failed)`;
 
+function typeScriptCheck(folder: string, root: string): Recipe {
+  const script = ["typecheck", "type-check", "check-types"].find((name) => scriptsOf(folder)[name]);
+  if (script) return whole(`npm run ${script}`, `npm run --silent ${script}`);
+  const tsc = quote([nearest(folder, root, "node_modules/.bin/tsc") ?? "tsc"]);
+  // With --noEmit, tsc refuses a project that refers to another, and checks nothing of it.
+  return /"references"\s*:\s*\[\s*[^\s\]]/.test(readText(join(folder, "tsconfig.json")) ?? "")
+    ? { ...whole("tsc -b", `${tsc} -b --pretty false`), builds: true }
+    : whole("tsc --noEmit", `${tsc} --noEmit --pretty false --incremental --tsBuildInfoFile "$scratch/info"`);
+}
+
 /** The first that fits a file checks it. */
 const TOOLCHAINS: Toolchain[] = [
   {
-    sources: /(\.[cm]?[jt]sx?|(^|\/)tsconfig[^/]*\.json)$/,
+    sources: /(\.[cm]?tsx?|(^|\/)tsconfig[^/]*\.json)$/,
     marker: /^tsconfig\.json$/,
-    check(folder, root): ReturnType<Toolchain["check"]> {
-      const script = ["typecheck", "type-check", "check-types"].find((name) => scriptsOf(folder)[name]);
-      if (script) return whole(`npm run ${script}`, `npm run --silent ${script}`);
-      const tsc = quote([nearest(folder, root, "node_modules/.bin/tsc") ?? "tsc"]);
-      return /"references"\s*:/.test(readText(join(folder, "tsconfig.json")) ?? "")
-        ? whole("tsc -b --noEmit", `${tsc} -b --noEmit --pretty false`)
-        : whole("tsc --noEmit", `${tsc} --noEmit --pretty false --incremental --tsBuildInfoFile "$scratch/info"`);
+    check: typeScriptCheck,
+  },
+  {
+    sources: /\.[cm]?jsx?$/,
+    marker: /^tsconfig\.json$/,
+    check(folder, root): Recipe | undefined {
+      const settings = listFolder(folder).filter((name) => /^tsconfig.*\.json$/.test(name));
+      const readsJs = settings.some((name) => /"(allow|check)Js"\s*:\s*true/.test(readText(join(folder, name)) ?? ""));
+      return readsJs ? typeScriptCheck(folder, root) : undefined;
     },
   },
   {
     sources: /\.[cm]?[jt]sx?$/,
     marker: /^deno\.jsonc?$/,
+    missing:
+      /^error: .*(Import '.*' failed|failed to load|Failed loading|Error getting response|not found in cache|Could not find a matching package)/,
     check: () => eachFile("deno check", (files) => `deno check --quiet --no-lock ${files}`),
   },
   {
@@ -92,7 +115,7 @@ const TOOLCHAINS: Toolchain[] = [
   {
     sources: /\.pyi?$/,
     marker: /^(pyproject\.toml|\.?ruff\.toml)$/,
-    check(folder, root): ReturnType<Toolchain["check"]> {
+    check(folder, root): Recipe | undefined {
       const isConfigured = listFolder(folder).some((name) => name.endsWith("ruff.toml")) ||
         /^\[tool\.ruff/m.test(readText(join(folder, "pyproject.toml")) ?? "");
       const ruff = isConfigured && nearest(folder, root, ".venv/bin/ruff", "venv/bin/ruff");
@@ -102,7 +125,7 @@ const TOOLCHAINS: Toolchain[] = [
   },
   {
     sources: /\.pyi?$/,
-    check(folder, root): ReturnType<Toolchain["check"]> {
+    check(folder, root): Recipe | undefined {
       const python = nearest(folder, root, ".venv/bin/python", "venv/bin/python") ?? "python3";
       return eachFile("Python's compiler", (files) => `${quote([python, "-IBc", PYTHON_SYNTAX])} ${files}`);
     },
@@ -110,6 +133,8 @@ const TOOLCHAINS: Toolchain[] = [
   {
     sources: /(\.rs|(^|\/)Cargo\.toml)$/,
     marker: /^Cargo\.toml$/,
+    missing:
+      /^(?!\S+\.rs:\d).*(offline mode|--offline was specified|failed to download|rustup could not choose|toolchain .* is not installed)/,
     check: (folder, root) =>
       whole(
         "cargo check",
@@ -121,6 +146,7 @@ const TOOLCHAINS: Toolchain[] = [
   {
     sources: /(\.go|(^|\/)go\.mod)$/,
     marker: /^go\.mod$/,
+    missing: /GOPROXY=off|GOTOOLCHAIN=local/,
     check: () =>
       whole(
         "go vet",
@@ -131,6 +157,7 @@ const TOOLCHAINS: Toolchain[] = [
   {
     sources: /\.(cs|fs|vb|razor|(cs|fs|vb)proj)$/,
     marker: DOTNET_PROJECT,
+    missing: /error (NU1301|NU110[0-2]|NETSDK1045|MSB1001)|No \.NET SDKs were found/,
     check: (folder) =>
       whole(
         "dotnet build",
@@ -145,12 +172,14 @@ const TOOLCHAINS: Toolchain[] = [
   {
     sources: /(\.(java|kt|scala|groovy)|(^|\/)pom\.xml)$/,
     marker: /^pom\.xml$/,
+    missing: JVM_MISSING,
     outermost: true,
     check: () => whole("mvn test-compile", leavingNo("target", "mvn --offline --quiet --batch-mode test-compile")),
   },
   {
     sources: /\.(java|kts?|scala|groovy|gradle)$/,
     marker: /^(settings|build)\.gradle(\.kts)?$/,
+    missing: JVM_MISSING,
     outermost: true,
     check: (folder) =>
       whole(
@@ -173,7 +202,9 @@ export function detectChecks(root: string, changed: readonly string[]): Check[] 
     const marked = foldersUp(start, root).filter((folder) => listFolder(folder).some((name) => marker?.test(name)));
     const cwd = marker ? marked.at(outermost ? -1 : 0) : root;
     const check = cwd && toolchain.check(cwd, root);
-    return check ? checks.get(`${check.name} ${cwd}`) ?? { ...check, cwd, files: [] } : undefined;
+    return check
+      ? checks.get(`${check.name} ${cwd}`) ?? { ...check, missing: toolchain.missing, cwd, files: [] }
+      : undefined;
   }
 
   for (const file of changed.filter((path) => !path.startsWith("../")).map((path) => join(root, path))) {
@@ -184,11 +215,17 @@ export function detectChecks(root: string, changed: readonly string[]): Check[] 
       const check = found.get(key);
       if (!check) continue;
       checks.set(`${check.name} ${check.cwd}`, check);
-      if (check.files.length < MAX_FILES && kindOf(file) === "file") check.files.push(relative(check.cwd, file));
+      if (kindOf(file) === "file") check.files.push(relative(check.cwd, file));
       break;
     }
   }
-  return [...checks.values()].filter((check) => check.script(check.files) !== undefined);
+  return [...checks.values()].flatMap(inBatches);
+}
+
+function inBatches(check: Check): Check[] {
+  if (check.script([]) !== undefined) return [{ ...check, files: [] }];
+  const batches = Map.groupBy(check.files, (_, index) => Math.floor(index / MAX_FILES));
+  return [...batches.values()].map((files) => ({ ...check, files }));
 }
 
 function foldersUp(folder: string, root: string): string[] {

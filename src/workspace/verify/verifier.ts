@@ -8,6 +8,7 @@ import type { Turn } from "../../protocol/extension.ts";
 import { noteMessage, shortId } from "../../protocol/message.ts";
 import type { CommandResult, RunCommand } from "../../protocol/shell.ts";
 import type { VerificationEvent } from "../../protocol/workspace.ts";
+import type { Copy } from "../checkpoints/copy.ts";
 import type { TurnChanges } from "../turn-changes.ts";
 import { newProblems, relevantPart, whyNotRun } from "./diagnostics.ts";
 import { type Check, detectChecks } from "./toolchains.ts";
@@ -20,8 +21,8 @@ const COPY_MARK = " is the copy\n";
 export interface VerifierOptions {
   changes: TurnChanges;
   root: string;
-  /** The check that the user named, and where it runs. */
-  named?: { command: string; cwd: string };
+  /** The check that the user named, and where it runs. One named for this run also follows what may be no change. */
+  named?: { command: string; cwd: string; isForThisRun: boolean };
   timeoutMs: number;
   run: RunCommand;
   /** Why a project's own programs may not run unasked, if that is so. */
@@ -46,13 +47,17 @@ export class Verifier {
 
   async beforeStop(turn: Turn): Promise<{ goOn?: boolean; halt?: Halt } | undefined> {
     const { changes, named, root } = this.options;
+    // A Stop hook may have run since the last look.
+    changes.checkpoint?.mayHaveChanged();
     if (changes.touches === this.#checkedAt && !this.#hasFailed) return undefined;
     this.#checkedAt = changes.touches;
     const { paths, more } = await changes.soFar();
     const results: Result[] = [];
     if (!named) {
       for (const check of detectChecks(root, paths)) results.push(await this.#runDetected(check, turn.signal));
-    } else if (paths.length > 0 || more || this.#hasFailed) results.push(await this.#runNamed(named, turn.signal));
+    } else if (paths.length > 0 || more || this.#hasFailed || (named.isForThisRun && changes.ranCommand)) {
+      results.push(await this.#runNamed(named, turn.signal));
+    }
     if (results.length > 0) changes.checkpoint?.mayHaveChanged();
     else if (this.#hasFailed) results.push({ command: "the project's check", status: "skipped" });
 
@@ -89,12 +94,19 @@ export class Verifier {
     };
     const refusal = await whyNotUnasked();
     if (refusal) return skip(refusal);
-    const result = await this.#run(`${SCRATCH}; ${check.script(check.files)}`, check.cwd, signal);
+    const result = check.builds
+      ? await this.#runOnCopy(check, "now", signal)
+      : await this.#run(`${SCRATCH}; ${check.script(check.files)}`, check.cwd, signal);
+    if (!result) return skip("it needs a copy of the workspace, and none could be made");
     if (result.code === 0 && !result.timedOut) return { command, status: "passed" };
-    if (whyNotRun(result)) return skip(whyNotRun(result));
+    const obstacle = whyNotRun(result, check.missing);
+    if (obstacle) return skip(obstacle);
 
     const key = `${command} ${check.files}`;
-    if (!this.#baselines.has(key)) this.#baselines.set(key, await this.#runOnCopy(check, signal));
+    if (!this.#baselines.has(key)) {
+      const earlier = await this.#runOnCopy(check, "before", signal);
+      this.#baselines.set(key, earlier?.code === 0 ? undefined : earlier?.output);
+    }
     const before = this.#baselines.get(key);
     if (before === undefined) return { command, status: "failed", output: relevantPart(result.output) };
     const added = newProblems(result.output, before);
@@ -106,24 +118,27 @@ export class Verifier {
     return { command, status: "already-failing", output: relevantPart(result.output) };
   }
 
-  /** Only a check that fails is run on the earlier files, and on a copy, so that the workspace stays as it is. */
-  async #runOnCopy(check: Check, signal: AbortSignal): Promise<string | undefined> {
-    const { changes: { checkpoint }, root, outputFolder, mayShow } = this.options;
-    if (!checkpoint || !this.options.changes.mayScan) return undefined;
-    const folder = join(outputFolder, `before-${shortId()}`);
+  /** The output names files as a run in the workspace would. */
+  async #runOnCopy(check: Check, when: Copy["when"], signal: AbortSignal): Promise<CommandResult | undefined> {
+    const { changes, root, outputFolder, mayShow } = this.options;
+    if (!changes.checkpoint || !changes.mayScan(root)) return undefined;
+    const folder = join(outputFolder, `copy-${shortId()}`);
     try {
-      await (await import("../checkpoints/copy-before.ts")).copyBefore(checkpoint, folder, mayShow);
+      await (await import("../checkpoints/copy.ts")).copyWorkspace(changes.checkpoint, { folder, when, mayShow });
       const inside = relative(root, check.cwd);
       const script = check.script(check.files.filter((file) => kindOf(join(folder, inside, file))));
       if (!script || !kindOf(join(folder, inside))) return undefined;
-      const { code, output } = await this.#run(
+      const result = await this.#run(
         `${SCRATCH}; cp -pRP ${quote([folder])} "$scratch/copy" && cd "$scratch/copy" && ` +
           `printf '%s${COPY_MARK}' "$(pwd -P)" && cd ${quote([`./${inside}`])} && { ${script}\n}`,
         root,
         signal,
       );
-      const [copy = "", printed] = output.split(COPY_MARK);
-      return code === 0 ? undefined : printed?.replaceAll(copy, root);
+      const [copy = "", printed] = result.output.split(COPY_MARK);
+      if (printed === undefined) return undefined;
+      const toPackages = new RegExp(`${RegExp.escape(relative(join(copy, inside), root))}/[^\\s(:]*`, "g");
+      const output = printed.replace(toPackages, (path) => relative(check.cwd, join(copy, inside, path)));
+      return { ...result, output: output.replaceAll(copy, root) };
     } catch {
       signal.throwIfAborted();
       return undefined;
