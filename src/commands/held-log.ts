@@ -48,13 +48,14 @@ export function sessionName(text: string): string {
 
 /** Needs no lock, so it also shows a session that runs elsewhere. */
 export async function seeLog({ site, current }: CommandContext, id: string): Promise<SeenLog> {
+  const library = libraryOf(site);
   if (current?.id === id) {
-    const events = async function* (): AsyncIterable<LoggedEvent> {
+    const fromMemory = async function* (): AsyncIterable<LoggedEvent> {
       yield* await current.history();
     };
-    return { id, state: current.state, events };
+    const isKept = site.options.sessionPersistence !== false;
+    return { id, state: current.state, events: isKept ? () => library.read(id) : fromMemory };
   }
-  const library = libraryOf(site);
   return { id, state: (await library.load(id)).state, events: () => library.read(id) };
 }
 

@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import { kindOf, writeAtomically } from "../platform/files.ts";
+import { kindOf } from "../platform/files.ts";
 import { expandPath } from "../platform/paths.ts";
 import type { CommandOutput } from "../protocol/client.ts";
 import { UsageError } from "../protocol/errors.ts";
@@ -14,33 +14,36 @@ import { asItStands, summarise } from "../store/session-list.ts";
 import { transcriptOf } from "../store/transcript.ts";
 import type { CommandContext, Flags } from "./command.ts";
 import { seeLog, sessionName, sessionOf } from "./held-log.ts";
+import { printPieces, savePieces } from "./pieces.ts";
 
 const MAX_IMPORT_MB = 512;
 const ALIASES: Record<string, string> = { md: "markdown", htm: "html" };
 
-interface Whole {
+interface Source {
   session: SessionSummary;
-  events: LoggedEvent[];
+  events(): AsyncIterable<LoggedEvent>;
 }
 
-const EXPORTS: Record<string, (whole: Whole, site: Site) => Promise<string>> = {
-  markdown: async ({ session, events }) => toMarkdown(session, await transcriptOf(events)),
-  html: async ({ session, events }) => toHtml(session, await transcriptOf(events)),
-  json: async ({ session, events }) => toJson(session, events),
-  async replay({ events }, site): Promise<string> {
+const EXPORTS: Record<string, (source: Source, site: Site) => AsyncIterable<string>> = {
+  markdown: ({ session, events }) => toMarkdown(session, transcriptOf(events)),
+  html: ({ session, events }) => toHtml(session, transcriptOf(events)),
+  json: ({ session, events }) => toJson(session, events()),
+  async *replay({ events }, site): AsyncIterable<string> {
     const { replayScript } = await import("../providers/replay.ts");
+    const own = await withoutInputs(events());
     const subagents: LoggedEvent[][] = [];
-    for (const event of events) {
-      if (event.type === "subagent") subagents.push(await Array.fromAsync(libraryOf(site).read(event.session)));
+    for (const event of own) {
+      if (event.type === "subagent") subagents.push(await withoutInputs(libraryOf(site).read(event.session)));
     }
-    return replayScript(events, subagents);
+    yield replayScript(own, subagents);
   },
 };
 
 export async function show(context: CommandContext, [reference]: string[]): Promise<CommandOutput> {
-  const { session, events } = await readWhole(context, reference);
-  const transcript = await transcriptOf(events);
-  return { data: { ...session, transcript }, text: toMarkdown(session, transcript, true), format: "markdown" };
+  const { session, events } = await sourceOf(context, reference);
+  const transcript = context.print ? undefined : await Array.fromAsync(transcriptOf(events));
+  const text = await printPieces(context, toMarkdown(session, transcript ?? transcriptOf(events), true));
+  return { data: { ...session, transcript }, text, format: "markdown" };
 }
 
 export async function fork(context: CommandContext, [reference]: string[], flags: Flags): Promise<CommandOutput> {
@@ -64,11 +67,14 @@ export async function exportSession(
   if (file && kindOf(file) && !(flags.force && kindOf(file) === "file")) {
     throw new UsageError(`${file} exists.${kindOf(file) === "file" ? " Add --force to replace it." : ""}`);
   }
-  const whole = await readWhole(context, reference);
-  const content = await write(whole, context.site);
-  const { id } = whole.session;
-  if (!file) return { data: { id, format, content }, text: content };
-  writeAtomically(file, content);
+  const source = await sourceOf(context, reference);
+  const pieces = write(source, context.site);
+  const { id } = source.session;
+  if (!file) {
+    const content = await printPieces(context, pieces);
+    return { data: { id, format, content }, text: content };
+  }
+  await savePieces(file, pieces);
   return { data: { id, format, file }, text: `Wrote ${file}` };
 }
 
@@ -91,12 +97,19 @@ export async function importSession({ site }: CommandContext, [given]: string[],
   return added(await copyInto(library, events, { ...copy, cwd: site.cwd }));
 }
 
-async function readWhole(context: CommandContext, reference: string | undefined): Promise<Whole> {
+async function sourceOf(context: CommandContext, reference: string | undefined): Promise<Source> {
   const { id, state, events } = await seeLog(context, await sessionOf(context, reference));
-  return {
-    session: asItStands(libraryOf(context.site), summarise(id, state)),
-    events: await Array.fromAsync(events()),
-  };
+  return { session: asItStands(libraryOf(context.site), summarise(id, state)), events };
+}
+
+/** What the model was given makes up most of a log, and a script needs none of it. */
+async function withoutInputs(events: AsyncIterable<LoggedEvent>): Promise<LoggedEvent[]> {
+  const kept: LoggedEvent[] = [];
+  for await (const event of events) {
+    const isReply = event.type === "message" && event.message.role === "assistant";
+    if (isReply || ["session", "step", "subagent"].includes(event.type)) kept.push(event);
+  }
+  return kept;
 }
 
 async function added(log: SessionLog): Promise<CommandOutput<SessionSummary>> {

@@ -1,7 +1,9 @@
+import { oneLine } from "../platform/text.ts";
 import type { CommandOutput } from "../protocol/client.ts";
 import { UsageError } from "../protocol/errors.ts";
 import { promptTokens } from "../protocol/model.ts";
 import { dollars } from "../render/figures.ts";
+import { shortCount } from "../render/measures.ts";
 import { libraryOf } from "../runtime/storage.ts";
 import { type UsageReport, type UsageRow, usageSince } from "../store/usage.ts";
 import { columns } from "./columns.ts";
@@ -9,7 +11,9 @@ import type { CommandContext, Flags } from "./command.ts";
 import { timeOf } from "./since.ts";
 
 const TABLES = { day: "byDay", model: "byModel", project: "byProject" } as const;
-const HEADINGS = ["calls", "in", "out", "cached", "cost", "first token", "call"];
+const HEADINGS = ["calls", "in", "out", "cached", "cost", "first", "call"];
+/** What the figures leave of 80 columns. A longer name takes a line of its own. */
+const KEY_WIDTH = 22;
 
 export async function usage({ site }: CommandContext, flags: Flags): Promise<CommandOutput<UsageReport>> {
   const tables = Object.entries(TABLES).filter(([name]) => name === (flags.by ?? name));
@@ -17,23 +21,19 @@ export async function usage({ site }: CommandContext, flags: Flags): Promise<Com
   const since = String(flags.since ?? "30d");
   const data = await usageSince(libraryOf(site), since === "all" ? 0 : timeOf(since, "--since"));
   if (data.total.calls === 0) return { data, text: `No model calls${since === "all" ? "" : ` (--since ${since})`}.` };
-  const rows = tables.flatMap(([name, field]) => [[name, ...HEADINGS], ...data[field].map(cells), []]);
-  return {
-    data,
-    text: columns([...rows, cells({ ...data.total, key: since === "all" ? "total" : `total (${since})` })]),
-  };
+  const total = cells({ ...data.total, key: since === "all" ? "total" : `total (${since})` });
+  const rows = [...tables.flatMap(([name, field]) => [[name, ...HEADINGS], ...data[field].map(cells), []]), total];
+  const isLong = (key: string = ""): boolean => Bun.stringWidth(key) > KEY_WIDTH;
+  const lines = columns(rows.map((row) => isLong(row[0]) ? row.with(0, "") : row)).split("\n");
+  return { data, text: rows.map(([key], at) => isLong(key) ? `${key}\n${lines[at]}` : lines[at]).join("\n") };
 }
 
 function cells(row: UsageRow): string[] {
-  const seconds = (ms: number | undefined): string => ms === undefined ? "-" : `${(ms / 1000).toFixed(2)} s`;
-  const counts = [row.calls, promptTokens(row), row.output].map((count) =>
-    String(count).replace(/\B(?=(\d{3})+$)/g, ",")
-  );
-  const cached = `${Math.round(row.cacheHitRate * 100)}%`;
+  const seconds = (ms: number | undefined): string => ms === undefined ? "-" : `${(ms / 1000).toFixed(1)}s`;
   return [
-    row.key,
-    ...counts,
-    cached,
+    oneLine(row.key, 200),
+    ...[row.calls, promptTokens(row), row.output].map(shortCount),
+    `${Math.round(row.cacheHitRate * 100)}%`,
     dollars(row.costUsd, row.costKnown),
     seconds(row.meanFirstTokenMs),
     seconds(row.meanMs),

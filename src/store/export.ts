@@ -1,3 +1,4 @@
+import { NewerFormat } from "../platform/newer-format.ts";
 import { oneLine, plural } from "../platform/text.ts";
 import { errorMessage, UsageError } from "../protocol/errors.ts";
 import { LOG_VERSION, type LoggedEvent } from "../protocol/event.ts";
@@ -13,61 +14,77 @@ import { isEvent, parseEvent } from "./parse-event.ts";
 const FORMAT = "sharpclaw-session";
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
-export function toJson(session: SessionSummary, events: readonly LoggedEvent[]): string {
-  return `${JSON.stringify({ format: FORMAT, version: LOG_VERSION, session, events }, null, 2)}\n`;
+/** One event to a line. */
+export async function* toJson(session: SessionSummary, events: AsyncIterable<LoggedEvent>): AsyncGenerator<string> {
+  yield `{"format":"${FORMAT}","version":${LOG_VERSION},"session":${JSON.stringify(session)},"events":[`;
+  let separator = "\n";
+  for await (const event of events) {
+    yield separator + JSON.stringify(event);
+    separator = ",\n";
+  }
+  yield "\n]}\n";
 }
 
 /** The events of a JSON export, or of a log's own file. */
 export function fromJson(text: string, source: string): LoggedEvent[] {
-  let values: unknown;
+  let whole: { version?: number; events?: unknown } | null;
   try {
     const isLog = parseEvent(text.split("\n", 1)[0] ?? "") !== undefined;
-    values = isLog
-      ? text.split("\n").filter((line) => line.trim()).map((line) => JSON.parse(line))
-      : JSON.parse(text)?.events;
+    whole = isLog
+      ? { events: text.split("\n").filter((line) => line.trim()).map((line) => JSON.parse(line)) }
+      : JSON.parse(text);
   } catch (error) {
     throw new UsageError(`${source} is not a session in JSON: ${errorMessage(error)}`);
   }
-  if (!Array.isArray(values) || values[0]?.type !== "session") {
+  const values = Array.isArray(whole?.events) ? whole.events : [];
+  if ([whole?.version, values[0]?.version].some((version) => version > LOG_VERSION)) throw new NewerFormat(source);
+  if (values[0]?.type !== "session") {
     throw new UsageError(`${source} holds no session. Make one with: sharpclaw sessions export --format json`);
   }
-  if (values[0].version > LOG_VERSION) throw new UsageError(`${source} was written by a newer sharpclaw.`);
   if (values.every(isEvent)) return values;
   throw new UsageError(`Event ${values.findIndex((value) => !isEvent(value)) + 1} of ${source} is damaged.`);
 }
 
 /** With `brief`, a tool call takes one line. */
-export function toMarkdown(session: SessionSummary, passages: readonly Passage[], brief: boolean = false): string {
-  const parts = passages.map((passage): string => {
-    switch (passage.kind) {
-      case "prompt":
-        return `## Prompt\n\n${(textOf(passage.content) || "(an image)").replace(/^/gm, "> ")}`;
-      case "text":
-        return passage.text;
-      case "thinking":
-        return "";
-      case "remark":
-        return `*${oneLine(passage.text, 300).replace(/[\\`*_<[]/g, "\\$&")}*`;
-      case "tool": {
-        const { call, result } = passage;
-        const title = inlineCode(oneLine(`${result?.name ?? call.name} ${result?.title ?? ""}`, 160));
-        const heading = `${title}${!result ? " (no result)" : result.isError ? " (failed)" : ""}`;
-        if (brief || !result) return heading;
-        const { display, content, isError } = result;
-        return `${heading}\n\n${
-          display?.kind === "diff" && !isError ? fenced(display.patch, "diff") : fenced(textOf(content), "text")
-        }`;
-      }
+export async function* toMarkdown(
+  session: SessionSummary,
+  passages: AsyncIterable<Passage> | Iterable<Passage>,
+  brief: boolean = false,
+): AsyncGenerator<string> {
+  yield `# ${titleOf(session)}\n\n${factsOf(session)}\n`;
+  for await (const passage of passages) {
+    const text = markdownOf(passage, brief);
+    if (text) yield `\n${text}\n`;
+  }
+}
+
+function markdownOf(passage: Passage, brief: boolean): string {
+  switch (passage.kind) {
+    case "prompt":
+      return `## Prompt\n\n${(textOf(passage.content) || "(an image)").replace(/^/gm, "> ")}`;
+    case "text":
+      return passage.text;
+    case "thinking":
+      return "";
+    case "remark":
+      return `*${oneLine(passage.text, 300).replace(/[\\`*_<[]/g, "\\$&")}*`;
+    case "tool": {
+      const { call, result } = passage;
+      const title = inlineCode(oneLine(`${result?.name ?? call.name} ${result?.title ?? ""}`, 160));
+      const heading = `${title}${!result ? " (no result)" : result.isError ? " (failed)" : ""}`;
+      if (brief || !result) return heading;
+      const { display, content, isError } = result;
+      return `${heading}\n\n${
+        display?.kind === "diff" && !isError ? fenced(display.patch, "diff") : fenced(textOf(content), "text")
+      }`;
     }
-  });
-  return `${[`# ${titleOf(session)}`, factsOf(session), ...parts].filter(Boolean).join("\n\n")}\n`;
+  }
 }
 
 /** One page that runs no script and loads nothing. */
-export function toHtml(session: SessionSummary, passages: readonly Passage[]): string {
-  const parts = passages.map(renderPassage);
+export async function* toHtml(session: SessionSummary, passages: AsyncIterable<Passage>): AsyncGenerator<string> {
   const title = escapeHtml(titleOf(session));
-  return `<!doctype html>
+  yield `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
@@ -76,9 +93,9 @@ export function toHtml(session: SessionSummary, passages: readonly Passage[]): s
 <style>${STYLE}main { max-width: 52rem; margin: 0 auto; padding: 16px 16px 64px; } h1 { font-size: 1.4em; }</style>
 <main>
 <h1>${title}</h1>
-${renderRemark(factsOf(session))}${parts.join("")}</main>
-</html>
-`;
+${renderRemark(factsOf(session))}`;
+  for await (const passage of passages) yield renderPassage(passage);
+  yield "</main>\n</html>\n";
 }
 
 function titleOf({ name, prompt }: SessionSummary): string {

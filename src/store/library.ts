@@ -2,6 +2,7 @@ import { constants, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makePrivateFolder, readText } from "../platform/files.ts";
 import { acquireLock, LockedError, lockHolder } from "../platform/lock.ts";
+import { NewerFormat } from "../platform/newer-format.ts";
 import { pathKey } from "../platform/paths.ts";
 import { UsageError } from "../protocol/errors.ts";
 import { type DurableEvent, LOG_VERSION, type LoggedEvent, type Stamp } from "../protocol/event.ts";
@@ -45,7 +46,10 @@ export class Library {
 
   async *read(id: string, after: number = 0): AsyncIterable<LoggedEvent> {
     const load = loadImagesFrom(this.folder(id));
-    for await (const event of this.store.read(id, after)) yield mapEventImages(event, load);
+    for await (const event of this.store.read(id, after)) {
+      if (event.type === "session") refuseNewer(id, event);
+      yield mapEventImages(event, load);
+    }
   }
 
   /** Folds a log, from its snapshot if that still matches. Needs no lock. */
@@ -72,9 +76,7 @@ export class Library {
     try {
       const { state, tail, gaps } = await this.load(id);
       if (state.seq > 0 && !this.owns(state)) throw noSuchSession(id);
-      if (state.header && state.header.version > LOG_VERSION) {
-        throw new Error(`Session ${id} was written by a newer sharpclaw. Update this one to go on with it.`);
-      }
+      refuseNewer(id, state.header);
       const load = loadImagesFrom(folder);
       state.messages = state.messages.map((message) => mapMessageImages(message, load));
       const writer = await this.store.open(id);
@@ -195,6 +197,10 @@ export class Library {
 
 export function noSuchSession(reference: string): UsageError {
   return new UsageError(`No session has the id or name "${reference}". See: sharpclaw sessions list --all`);
+}
+
+function refuseNewer(id: string, header: SessionState["header"]): void {
+  if (header && header.version > LOG_VERSION) throw new NewerFormat(`Session ${id}`);
 }
 
 function describeGaps(id: string, gaps: [number, number][]): string {

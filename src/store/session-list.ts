@@ -47,12 +47,12 @@ export function listSessions(library: Library, filter: Filter = {}): Promise<Ses
 }
 
 /** The session that an id, a name or the start of an id stands for. Of those with one name the newest, unless `isUnique`. */
-export function findSession(
+export async function findSession(
   library: Library,
   reference: string,
   { isUnique = false }: { isUnique?: boolean } = {},
 ): Promise<SessionSummary> {
-  return withIndex(library, (database) => {
+  const found = await withIndex(library, (database) => {
     const matching = (condition: string): SessionSummary[] =>
       database.query<{ summary: string }, [string]>(
         `SELECT summary FROM sessions WHERE seq > 0 AND ${condition} ORDER BY updatedAt DESC LIMIT 6`,
@@ -62,11 +62,15 @@ export function findSession(
     const named = [matching("name = ?1"), matching("name = ?1 COLLATE NOCASE")].find(({ length }) => length > 0);
     const [first, ...others] = named?.slice(0, isUnique ? undefined : 1) ??
       matching("parent IS NULL AND ?1 != '' AND substr(id, 1, length(?1)) = lower(?1)");
-    if (!first) throw noSuchSession(reference);
+    if (!first) return undefined;
     if (others.length === 0) return first;
     const choices = [first, ...others].map(({ id, name, prompt }) => `\n  ${id}  ${oneLine(name ?? prompt, 60)}`);
     throw new UsageError(`More than one session fits "${reference}":${choices.join("")}`);
   });
+  if (found) return found;
+  // A log that cannot be read is not in the index, and its own error says more.
+  if (library.origin.tenant === undefined && await library.has(reference)) await library.load(reference);
+  throw noSuchSession(reference);
 }
 
 export function readSummary(library: Library, json: string): SessionSummary {

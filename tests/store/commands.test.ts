@@ -71,7 +71,9 @@ test("usage adds up by day, model and project, and counts neither a fork nor a s
   expect([data.byDay.length, data.byModel[0].key, data.byProject[0].key]).toEqual([1, "test/scripted", s.cwd]);
   expect((await s.run("sessions list")).data).toHaveLength(2);
   await s.session.prompt("Unpriced.");
-  expect((await s.run("usage --by model")).text).toContain("$7.00+");
+  const lines = (await s.run("usage")).text.split("\n");
+  expect(lines[lines.indexOf(s.cwd) + 1]).toContain("$7.00+");
+  expect(lines.filter(({ length }) => length > 78)).toEqual([]);
 });
 
 test("a JSON export goes on in another home, without its model or checkpoints", async () => {

@@ -33,7 +33,7 @@ test("the third repair is verified too, and there is no fourth", async () => {
 
 test("no check runs without a change, for a file that is no source, or with --no-verify", async () => {
   for (
-    const options of [{ verify: "false", replies: [bash("touch a; rm a")] }, { replies: [write("README.md", "")] }, {
+    const options of [{ verify: "false", replies: [bash("ls")] }, { replies: [write("README.md", "")] }, {
       verify: false,
       replies: [write("src/b.ts", "BAD")],
     }]
@@ -129,4 +129,31 @@ test("one new error among thousands of old ones is found", async () => {
     replies: [bash("sed -i.x 's/old_700$/fresh/' src/a.ts; rm src/a.ts.x")],
   });
   expect((await s.session.prompt("Go.")).halt.message).toMatch(/failed:\n[^\n]*BAD fresh\n\(/);
+});
+
+test("--verify follows a command whose changes no checkpoint sees", async () => {
+  const s = await openWithCommands({
+    files: { ".gitignore": "dist/\n", "dist/a": "" },
+    verify: "test -f dist/a",
+    replies: [bash("rm dist/a")],
+  });
+  expect((await s.session.prompt("Go.")).halt.reason).toBe("unverified");
+});
+
+test("an error is one whatever words it quotes", async () => {
+  const s = await openWithCommands({
+    place: project({ "src/a.ts": "BAD old\n" }),
+    replies: [write("src/warning.ts", "BAD 'offline mode', 'command not found' and JAVA_HOME\n")],
+  });
+  expect((await s.session.prompt("Go.")).halt.message).toContain("warning.ts");
+});
+
+test("every changed file is checked, by a check that reads it", () => {
+  const names = Array.from({ length: 501 }, (_, n) => `${n}.js`);
+  const empty = Object.fromEntries(names.map((name) => [name, ""]));
+  const place = makePlace({ "package.json": {}, "tsconfig.json": {}, ...empty }, { git: false });
+  expect(detectChecks(place.cwd, names).map(({ name, files }) => [name, files.length]))
+    .toEqual([["node --check", 500], ["node --check", 1]]);
+  place.write("tsconfig.json", { compilerOptions: { allowJs: true } });
+  expect(detectChecks(place.cwd, names).map(({ name }) => name)).toEqual(["tsc --noEmit"]);
 });

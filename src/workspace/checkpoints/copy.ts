@@ -55,7 +55,7 @@ export async function copyWorkspace(checkpoint: Checkpoint, { folder, when, mayS
     const [source, target] = [join(root, path), join(folder, path)];
     if (terrain.excluded.includes(source)) continue;
     if (basename(path) === "node_modules") linkPackages(root, folder, path);
-    else if (!copyIfSmall(source, target, mayShow)) symlinkSync(source, target);
+    else if (/^\.?venv$/.test(basename(path)) || !copyIfSmall(source, target, mayShow)) symlinkSync(source, target);
   }
 }
 

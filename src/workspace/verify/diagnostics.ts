@@ -3,6 +3,7 @@ import type { CommandResult } from "../../protocol/shell.ts";
 
 const MAX_LENGTH = 6000;
 const CONTEXT_LINES = 2;
+const DETAIL_LINES = 4;
 const TELLING = /error|fail|panic|exception|traceback|assert|\.\w{1,8}[:(]\d/i;
 /** Lines that change with every run or with the number of errors, and name none. */
 const NOISE =
@@ -17,15 +18,23 @@ export function whyNotRun({ code, output, timedOut }: CommandResult, missing?: R
   return line?.trim() ?? (code === 126 || code === 127 ? "its program is not installed" : undefined);
 }
 
-/** The lines of `now` that report something which `before` does not. Edits move lines, so numbers do not count. */
+interface Problem {
+  /** Edits move lines, so numbers do not count. */
+  key: string;
+  /** Its line, and those after it that say more. */
+  text: string;
+}
+
+/** What `now` reports and `before` does not. Of an error that has become more frequent, each one that may be new. */
 export function newProblems(now: string, before: string): string[] {
-  const left = new Map<string, number>();
-  for (const key of problemsIn(before).map(withoutNumbers)) left.set(key, (left.get(key) ?? 0) + 1);
-  return problemsIn(now).filter((line) => {
-    const key = withoutNumbers(line);
-    const count = left.get(key) ?? 0;
-    left.set(key, count - 1);
-    return count <= 0;
+  const earlier = Map.groupBy(problemsIn(before), ({ key }) => key);
+  return [...Map.groupBy(problemsIn(now), ({ key }) => key)].flatMap(([key, problems]) => {
+    const known = earlier.get(key) ?? [];
+    if (problems.length <= known.length) return [];
+    const unmoved = new Set(known.map(({ text }) => text));
+    const texts = problems.map(({ text }) => text);
+    const others = texts.filter((text) => !unmoved.has(text));
+    return others.length > 0 ? others : texts;
   });
 }
 
@@ -40,12 +49,16 @@ export function relevantPart(output: string): string {
   return `${start}\n[…]\n${tail(text, MAX_LENGTH * 0.3)}`;
 }
 
-function problemsIn(output: string): string[] {
-  const lines = Bun.stripANSI(output).split("\n").filter((line) => line.trim() && !NOISE.test(head(line, 200)));
-  const telling = lines.filter((line) => TELLING.test(line));
-  return telling.length > 0 ? telling : lines;
-}
-
-function withoutNumbers(line: string): string {
-  return line.trim().replace(/\b\d+\b/g, "#");
+function problemsIn(output: string): Problem[] {
+  const lines = Bun.stripANSI(output).split("\n");
+  const counts = (line: string): boolean => line.trim() !== "" && !NOISE.test(head(line, 200));
+  const tells = (line: string): boolean => counts(line) && TELLING.test(line);
+  const isProblem = lines.some(tells) ? tells : counts;
+  return lines.flatMap((line, at) => {
+    if (!isProblem(line)) return [];
+    const next = lines.slice(at + 1, at + 1 + DETAIL_LINES);
+    const end = next.findIndex((other) => other.trim() === "" || isProblem(other));
+    const details = end < 0 ? next : next.slice(0, end);
+    return { key: line.trim().replace(/\b\d+\b/g, "#"), text: [line, ...details].join("\n") };
+  });
 }

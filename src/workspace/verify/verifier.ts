@@ -15,8 +15,8 @@ import { type Check, detectChecks } from "./toolchains.ts";
 
 const MAX_REPAIRS = 3;
 const SCRATCH = `scratch=$(mktemp -d) || exit 126; trap 'rm -rf "$scratch"' EXIT`;
-/** Ends the first line of a run on the copy, after the copy's path. */
-const COPY_MARK = " is the copy\n";
+/** Follows the path of the copy, with which a run on it starts. */
+const COPY_MARK = " is the copy.";
 
 export interface VerifierOptions {
   changes: TurnChanges;
