@@ -68,7 +68,8 @@ function spawnShell(bash: string, folder: string, env: Environment): Shell {
   try {
     child = Bun.spawn([bash, "--norc", "-c", SCRIPT, "bash", folderFile], {
       cwd: "/",
-      env: { ...env, [MARK]: mark },
+      // Without SHELL, bash asks the user database at each start.
+      env: { SHELL: bash, ...env, [MARK]: mark },
       stdio: ["pipe", pipe?.[1] ?? "pipe", "ignore"],
       detached: true,
     });
