@@ -110,15 +110,16 @@ for (const lines of [5000, 50_000]) {
 report("a paste of 1 MB, ms", await run.time(`\x1b[200~${"a line of a log\r".repeat(65_536)}\x1b[201~`, /paste #/));
 await run.time("\x15", /Ask anything/);
 report("CPU at the prompt, ms a second", await cpuShare());
+report("the same, once garbage is collected", await cpuShare());
 await run.time("wait\r", /Waiting/);
 report("CPU during a stalled reply, ms a second", await cpuShare());
 await run.stop();
 
 const long = start();
 await long.time("", /% of/);
-for (let turn = 1; turn <= 1000; turn++) {
+for (let turn = 1; turn <= 3000; turn++) {
   await long.time(`lines 3#${turn}\r`, new RegExp(`FINISHED#${turn}\\.[^]*Ask anything`));
-  if (turn === 100 || turn === 1000) report(`memory after ${turn} turns, MiB`, long.mib());
+  if (turn === 100 || turn % 1000 === 0) report(`memory after ${turn} turns, MiB`, long.mib());
 }
 await long.stop();
 rmSync(home, { recursive: true });

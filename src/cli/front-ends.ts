@@ -18,7 +18,7 @@ interface FrontEnd {
   load(): Promise<(launch: Launch<never>) => Promise<number>>;
 }
 
-export const SOCKET: Flag = ["--socket <path>", "the daemon's socket"];
+const SOCKET: Flag = ["--socket <path>", "the daemon's socket"];
 const MAX_SESSIONS: Flag = ["--max-sessions <count>", "hold this many sessions open at most", wholeNumber(1)];
 const PORT: Flag = ["--port <port>", "the port; 0 takes a free one", wholeNumber(0, 65535)];
 

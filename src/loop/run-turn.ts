@@ -164,7 +164,7 @@ async function firstObjection(
   }
 }
 
-export function byExactName(tools: readonly Tool[]): Resolve {
+function byExactName(tools: readonly Tool[]): Resolve {
   return ({ name, input }) => {
     const tool = tools.find((candidate) => candidate.name === name);
     if (tool) return { tool, input };

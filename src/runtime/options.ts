@@ -70,7 +70,7 @@ export interface FlagOptions {
 /** What only a program that embeds the runtime can give. */
 export interface HostOptions {
   env?: Record<string, string | undefined>;
-  /** A folder that holds `cwd`. Whoever answers does not own this machine, so what lies beyond is denied, not asked. */
+  /** The session's folder. Whoever answers does not own this machine, so what lies beyond is denied, not asked. */
   confined?: string;
   /** Folders that neither tools nor commands may see into, but for the workspace and the session's own files. */
   barred?: string[];

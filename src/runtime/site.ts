@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Config, loadConfig } from "../config/load.ts";
 import { kindOf } from "../platform/files.ts";
-import { expandPath, isInside, projectRoot, realPath } from "../platform/paths.ts";
+import { expandPath, projectRoot, realPath } from "../platform/paths.ts";
 import { UsageError } from "../protocol/errors.ts";
 import type { SessionOptions } from "./options.ts";
 
@@ -25,14 +25,18 @@ export interface Site {
 
 export function locate(options: SessionOptions): Site {
   const env = options.env ?? process.env;
-  const cwd = realPath(resolve(options.cwd ?? "."));
+  const cwd = realPath(resolve(options.cwd ?? options.confined ?? "."));
+  // A folder below it could be replaced by a link to anywhere, which the sandbox would then open for writing.
+  if (options.confined && cwd !== options.confined) {
+    throw new UsageError(`A confined session works in ${options.confined} itself, which must be a path with no links.`);
+  }
   if (kindOf(cwd) !== "folder") throw new UsageError(`${cwd} is not a folder.`);
   const userHome = absolute("~", env);
   const home = homeOf(env);
   const storageRoot = options.storageRoot ? absolute(options.storageRoot, env) : home;
   const dataRoot = join(storageRoot, partition("hosts", options.hostId), partition("tenants", options.tenantId));
   // A repository that holds a confined workspace is not part of it.
-  const root = options.confined && !isInside(projectRoot(cwd), options.confined) ? options.confined : projectRoot(cwd);
+  const root = options.confined ?? projectRoot(cwd);
   const places = { env, cwd, root, userHome, home };
   return { ...places, options, storageRoot, dataRoot, config: loadConfig(places, options) };
 }

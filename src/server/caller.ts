@@ -1,7 +1,7 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { settingsSources } from "../config/sources.ts";
 import { kindOf } from "../platform/files.ts";
-import { ancestors, isInside, realPath } from "../platform/paths.ts";
+import { isInside, realPath } from "../platform/paths.ts";
 import type { Input } from "../protocol/input.ts";
 import type { PermissionMode } from "../protocol/permission.ts";
 import type { FlagOptions, SessionOptions } from "../runtime/options.ts";
@@ -10,7 +10,7 @@ import { Refusal } from "./refusal.ts";
 
 export interface Tenant {
   id: string;
-  /** The tenant's sessions work at or below this folder. */
+  /** The tenant's sessions work in this folder. */
   workspace: string;
   /** The owner's home folder and the other tenants' workspaces. */
   barred: string[];
@@ -22,7 +22,6 @@ export interface Tenant {
 
 /** The options that cannot widen a tenant's rights, name a file of the machine, or start a program. */
 const TENANT_OPTIONS: ReadonlySet<string> = new Set<keyof FlagOptions>([
-  "cwd",
   "effort",
   "systemPrompt",
   "appendSystemPrompt",
@@ -41,15 +40,13 @@ const TENANT_OPTIONS: ReadonlySet<string> = new Set<keyof FlagOptions>([
 export function optionsFor(tenant: Tenant | undefined, asked: FlagOptions): SessionOptions {
   if (!tenant) return asked;
   const { id, workspace, barred, fixedMode, server: { options: flags } } = tenant;
-  const { cwd: folder = ".", disallowedTools = [], ...others } = asked;
+  const { disallowedTools = [], ...others } = asked;
   const refused = Object.keys(others).filter((name) => !TENANT_OPTIONS.has(name) || name in flags);
   if (refused.length > 0) throw new Refusal(403, `A tenant cannot set ${refused.join(", ")}.`);
-  const cwd = realPath(resolve(workspace, folder));
-  if (!isInside(cwd, workspace)) throw new Refusal(403, `${folder} is outside this tenant's workspace.`);
-  refuseWaysOut(cwd, tenant);
+  refuseWaysOut(tenant);
   return {
     ...others,
-    ...{ cwd, tenantId: id, confined: workspace, barred },
+    ...{ cwd: workspace, tenantId: id, confined: workspace, barred },
     disallowedTools: [...flags.disallowedTools ?? [], ...disallowedTools],
     permissionMode: fixedMode,
     // Either would start programs outside the sandbox: those that the tenant's files name, or the owner's own servers.
@@ -71,15 +68,13 @@ export function inputFor(tenant: Tenant | undefined, input: Input): Input {
 }
 
 /** Settings and repositories are read outside the sandbox, so they must be the tenant's own. */
-function refuseWaysOut(cwd: string, { workspace, server }: Tenant): void {
-  for (const root of ancestors(cwd).filter((folder) => isInside(folder, workspace))) {
-    const repository = join(root, ".git");
-    const settings = settingsSources({ ...server, root, cwd: root }, { settingSources: ["project", "local"] })
-      .flatMap(({ scope, file }) => scope === "managed" ? [] : [file]);
-    const wayOut = [repository, ...settings].find((path) => !isInside(realPath(path), workspace));
-    if (wayOut) throw new Refusal(403, `${wayOut} leads out of this tenant's workspace.`);
-    if (kindOf(repository) === "file" || (kindOf(repository) && kindOf(join(repository, "commondir")))) {
-      throw new Refusal(403, `${root} is a worktree or a submodule. A tenant needs a whole repository, or none.`);
-    }
+function refuseWaysOut({ workspace: root, server }: Tenant): void {
+  const repository = join(root, ".git");
+  const settings = settingsSources({ ...server, root, cwd: root }, { settingSources: ["project", "local"] })
+    .flatMap(({ scope, file }) => scope === "managed" ? [] : [file]);
+  const wayOut = [repository, ...settings].find((path) => !isInside(realPath(path), root));
+  if (wayOut) throw new Refusal(403, `${wayOut} leads out of this tenant's workspace.`);
+  if (kindOf(repository) === "file" || kindOf(join(repository, "commondir"))) {
+    throw new Refusal(403, `${root} is a worktree or a submodule. A tenant needs a whole repository, or none.`);
   }
 }

@@ -10,7 +10,7 @@ import { optionsFor, type Tenant } from "./caller.ts";
 import { RecentEvents } from "./recent-events.ts";
 import { Refusal } from "./refusal.ts";
 
-export const DEFAULT_MAX_SESSIONS = 256;
+const DEFAULT_MAX_SESSIONS = 256;
 
 export interface Held {
   session: Session;

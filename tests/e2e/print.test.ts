@@ -213,3 +213,13 @@ test("a flag's file may be a pipe", async () => {
   const { model } = await print([], ["Go."], inShell('"$@" --system-prompt-file <(echo PIPED)'));
   expect(model.requests[0].system).toContain("PIPED");
 });
+
+test("a signal ends a run whose reader has stalled", async () => {
+  const model = await serveModel([{ text: "x".repeat(2 ** 21) }]);
+  const place = makePlace();
+  Bun.spawnSync(["mkfifo", place.at("pipe")]);
+  const run = place.start(["-p", "Go."], { env: model.env, ...inShell('exec "$@" 1<>pipe') });
+  await until(async () => (await place.cli(["events"])).stdout.includes("turn_end"));
+  run.child.kill("SIGTERM");
+  expect((await run.done).code).toBe(143);
+});

@@ -38,8 +38,9 @@ test("another tenant's token gets nothing of a session", async () => {
 
 test("a tenant can neither leave its workspace nor widen its rights", async () => {
   const { place, red } = await withTenants();
-  symlinkSync(place.at("blue"), place.at("red/link"));
-  const wanted = [{ cwd: "../blue" }, { cwd: "link" }, { tenantId: "blue" }, { permissionMode: "dangerFullAccess" }, {
+  // One of its sessions could replace the folder of another with a link.
+  place.write("red/sub/a.txt", "A");
+  const wanted = [{ cwd: "../blue" }, { cwd: "sub" }, { tenantId: "blue" }, { permissionMode: "dangerFullAccess" }, {
     trust: true,
   }, { settings: "{}" }];
   for (const options of wanted) expect((await red.send("POST", "sessions", { options })).status).toBe(403);
@@ -104,15 +105,12 @@ test("neither a tenant's hooks nor the owner's own MCP servers run for it, even 
 });
 
 test("a tenant gets at no other's files through git or a link to settings", async () => {
-  const { place, model, red } = await withTenants([call("Agent", { prompt: "Look.", isolation: "worktree" })]);
+  const { place, model, red, blue } = await withTenants([call("Agent", { prompt: "Look.", isolation: "worktree" })]);
   await runTurn(red);
   expect(model.results()).toEqual(["A tenant cannot use worktrees."]);
-  place.write("red/pointing/.git", `gitdir: ${place.at(".git")}`);
-  place.write("red/linking/a.txt", "A");
-  symlinkSync(place.at("blue/b.txt"), place.at("red/linking/.mcp.json"));
-  for (const cwd of ["pointing", "linking"]) {
-    expect((await red.send("POST", "sessions", { options: { cwd } })).status).toBe(403);
-  }
+  place.write("red/.git", `gitdir: ${place.at(".git")}`);
+  symlinkSync(place.at("red/r.txt"), place.at("blue/.mcp.json"));
+  for (const tenant of [red, blue]) expect((await tenant.send("POST", "sessions")).status).toBe(403);
 });
 
 test("one tenant's workspace cannot hold another's", async () => {

@@ -83,7 +83,7 @@ function folderEntries(typed: string, cwd: string): string[] {
 }
 
 /** Files whose name starts with the query, then those whose path holds it, and only failing those, loose matches. */
-export function matchFiles(files: string[], query: string): string[] {
+function matchFiles(files: string[], query: string): string[] {
   const wanted = query.toLowerCase();
   const holding = files.filter((file) => file.toLowerCase().includes(wanted));
   if (holding.length === 0) return fuzzyFilter(files, query, (file) => file);
