@@ -4,6 +4,7 @@ import { askUserQuestionTool } from "../tools/ask-user-question.ts";
 import { editTool } from "../tools/edit.ts";
 import { exitPlanModeTool, type PlanMode } from "../tools/exit-plan-mode.ts";
 import type { FileScope } from "../tools/files/file-scope.ts";
+import { isJustRead } from "../tools/files/seen.ts";
 import { globTool } from "../tools/glob.ts";
 import { grepTool } from "../tools/grep.ts";
 import { readTool } from "../tools/read.ts";
@@ -34,6 +35,7 @@ export function wireTools(scope: Scope, { guard, models }: { guard: Guard; model
     room,
     mask,
     seen: (path) => scope.state.seen[path],
+    isJustRead: (path) => isJustRead(path, scope.state),
     mayShow: (path) => guard.mayShow(path),
   };
   const planMode: PlanMode = {

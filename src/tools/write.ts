@@ -11,6 +11,7 @@ export function writeTool(scope: FileScope): Tool {
     description: "Create a file, or replace one that you have read.",
     input: v.object({ file_path: v.string(), content: v.string() }),
     prepare(input): Prepared {
+      if (input.file_path.endsWith("/")) throw new Error("That names a folder. Writing a file makes its folders.");
       const target = exactTarget(input.file_path, scope);
       return changeAction(target, input, scope, ({ planWrite }) => planWrite(target, input.content, scope));
     },

@@ -65,6 +65,9 @@ test.each([
   ["overlapping matches", "aaa", "aa", "several places"],
   ["two loose matches", "\ta\n\tb\n\t\ta\n\t\tb\n", "  a\n  b", "several places, at lines 1, 3"],
   ["a quote whose nesting is not the file's", "if a:\n    b\nc\n", "if a:\n    b\n    c", "no regular way"],
+  ["spaces for the tabs between fields", "a\tb\tc\n", "a b c", "not in the file"],
+  ["other spacing between quotes", "\tf('a  b', 1)\n", "  f('a b', 1)", "not in the file"],
+  ["to call it a change when the file stays the same", "\tnew\n", "new ", "what the file has"],
   ["a difference in more than whitespace", "\tab\n", "  a b", "not in the file"],
 ])("an edit refuses %s", (_, text, old, message) => {
   expect(() => replace(text, old, "new")).toThrow(message);
@@ -153,13 +156,34 @@ test("legacy encodings and UTF-16 keep their bytes", async () => {
   expect(read("sjis", null)).toEqual(shiftJis("a = 2"));
 });
 
+test("a legacy file takes no half of one of its characters", async () => {
+  const bytes = (text) => Buffer.from(text, "latin1");
+  // In Windows-1252 these start with an em dash and a multiplication sign.
+  const files = { sjis: bytes('a = "\x97p"\n'), gbk: bytes('a = "\xd7\xd6"\n'), latin: bytes("a = caf\xe9\n") };
+  const { edit, read } = useFileTools(files);
+  expect((await edit("sjis", "a =", '"—" =')).text).toContain("not UTF-8");
+  expect((await edit("gbk", "a =", '"×" =')).text).toContain("not UTF-8");
+  await edit("gbk", "a =", '"×Ö" =');
+  await edit("latin", "a =", "thé =");
+  expect(Object.keys(files).map((name) => read(name, "latin1")))
+    .toEqual(['a = "\x97p"\n', '"\xd7\xd6" = "\xd7\xd6"\n', "th\xe9 = caf\xe9\n"]);
+});
+
+test("a read-only file and one in UTF-32 are left alone", async () => {
+  const { edit, write, read } = useFileTools({ wide: Buffer.of(0xff, 0xfe, 0, 0, 0x61, 0, 0, 0) });
+  write("kept", "a", 0o444);
+  expect([(await edit("kept", "a", "b")).text, read("kept")]).toEqual(["kept is read-only. Nothing was changed.", "a"]);
+  expect((await edit("wide", "a", "bc")).text).toContain("binary");
+});
+
 test("mode, symbolic links and hard links survive", async () => {
   const { edit, at, read } = useFileTools({ "run.sh": "old\n", shared: "old\n" });
   chmodSync(at("run.sh"), 0o755);
   symlinkSync("run.sh", at("link"));
   linkSync(at("shared"), at("twin"));
   await edit("link", "old", "new");
-  await edit("shared", "old", "new");
+  await edit("shared", "old", "longer");
+  await edit("shared", "longer", "new");
   expect([read("run.sh"), read("twin")]).toEqual(["new\n", "new\n"]);
   expect([statSync(at("run.sh")).mode & 0o777, lstatSync(at("link")).isSymbolicLink()]).toEqual([0o755, true]);
 });

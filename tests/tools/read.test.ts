@@ -53,6 +53,11 @@ test("a file too big to load is paged from any line", async () => {
   );
 });
 
+test("a line that follows a huge one is never shown in part as if whole", async () => {
+  const { say } = useFileTools({ log: `${"x".repeat(2 ** 20 - 4)}\nsecond\n${"y".repeat(4_000_000)}` });
+  expect(await say("Read", { file_path: "log" })).toEndWith("Go on with offset 2.]");
+});
+
 test("a result stays within its room, and is cut between characters", async () => {
   const files = { long: `a${"😀".repeat(1_250_000)}`, many: lines(5000, (number) => `line ${number}`) };
   const { say } = useFileTools(files, { room: () => 1000 });

@@ -25,6 +25,7 @@ export function useFileTools(files = {}, { git = false, ...more } = {}) {
     userHome: place.home,
     env: place.env,
     seen: (path) => seen[path],
+    isJustRead: () => false,
     mayShow: () => true,
     mask: (text) => text,
     room: () => 16_000,

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { statSync, utimesSync } from "node:fs";
+import { linkSync, readdirSync, statSync, utimesSync } from "node:fs";
 import { call, openScripted } from "../support/scripted-model.ts";
 import { useFileTools } from "./use-tools.ts";
 
@@ -62,6 +62,50 @@ test("a comment cannot stand in for code, and great shrinkage is pointed out", a
   }
   const honest = "f({\n  ...existing,\n  ...remaining\n});\nOther options stay the same.\n";
   expect(await say("Write", { file_path: "a", content: honest })).toContain("It had 500 lines");
+});
+
+test("a Write in the same reply as the first Read was made blind, and is refused", async () => {
+  const calls = [{ name: "Read", input: { file_path: "a" } }, { name: "Write", input: replace }];
+  const { session, model } = await openScripted({ files: { a: "old\n" }, replies: [{ calls }, { calls }] });
+  await session.prompt("Replace it.");
+  expect([model.results()[1], model.results()[3]]).toEqual([
+    expect.stringContaining("not yet seen"),
+    "Replaced a: 1 line.",
+  ]);
+});
+
+test("a path that cannot be a file is refused", async () => {
+  const { say, exists } = useFileTools({ a: "" });
+  expect(await say("Write", { file_path: "folder/", content: "" })).toContain("names a folder");
+  expect(await say("Write", { file_path: "a/b/c", content: "" })).toContain("a is not a folder");
+  expect(exists("folder")).toBe(false);
+});
+
+test("when space runs out, every file stays as it was", () => {
+  const { at, cwd, read } = useFileTools({ plain: "old", linked: "old" });
+  linkSync(at("linked"), at("twin"));
+  const script = `
+    const { createFile, replaceFile } = await import(${
+    JSON.stringify(import.meta.resolve("../../src/tools/files/save.ts"))
+  });
+    for (const [save, name] of [[createFile, "new"], [replaceFile, "plain"], [replaceFile, "linked"]]) {
+      await Promise.try(save, "${cwd}/" + name, Buffer.alloc(100_000)).catch(({ code }) => console.log(code));
+    }`;
+  const { stdout } = Bun.spawnSync([
+    "sh",
+    "-c",
+    'trap "" XFSZ; ulimit -f 8; exec "$@"',
+    "sh",
+    process.execPath,
+    "-e",
+    script,
+  ]);
+  expect(String(stdout)).toBe("EFBIG\n".repeat(3));
+  expect(readdirSync(cwd).sort().map((name) => `${name} ${read(name)}`)).toEqual([
+    "linked old",
+    "plain old",
+    "twin old",
+  ]);
 });
 
 test("what was seen lasts across a resume", async () => {

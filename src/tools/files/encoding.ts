@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { oneLine } from "../../platform/text.ts";
 
 /** A file's bytes as text, in a way that can be undone exactly. */
 export interface Decoded {
@@ -40,7 +41,8 @@ function codecs(): Codec[] {
 }
 
 export function isUtf16(bytes: Buffer): boolean {
-  return (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff);
+  // The mark of UTF-32 starts like that of UTF-16.
+  return /^(fffe(?!0000)|feff)/.test(bytes.toString("hex", 0, 4));
 }
 
 export function isBinary(bytes: Buffer): boolean {
@@ -57,20 +59,24 @@ export function decode(bytes: Buffer): Decoded {
   return { text, isLegacy: true, encode: (changed) => encodeLike(changed, text, bytes) };
 }
 
-/** The real encoding is unknown, so the only bytes past ASCII that are safe to write are those that the file has. */
+/**
+ * The real encoding is unknown, so bytes past ASCII are safe to write only as the file has them: in whole runs, since
+ * several may make one character. In Shift JIS, GBK and Big5, that can end with a byte from `@` up.
+ */
 function encodeLike(changed: string, text: string, bytes: Buffer): Buffer {
-  const nonAscii = /\P{ASCII}/gu;
+  const runs = /(\P{ASCII}+)(?=([@-~])?)/gu;
+  const keyOf = (run: string, next?: string): string => next ? `${run}@` : run;
   const known = new Map<string, string>();
-  for (const { 0: character, index } of text.matchAll(nonAscii)) {
-    if (!known.has(character)) known.set(character, bytes.toString("latin1", index, index + 1));
+  for (const { 0: run, 2: next, index } of text.matchAll(runs)) {
+    known.set(keyOf(run, next), bytes.toString("latin1", index, index + run.length));
   }
-  const toByte = (character: string): string => {
-    const byte = known.get(character);
-    if (byte !== undefined) return byte;
+  const toBytes = (run: string, _: string, next?: string): string => {
+    const found = known.get(keyOf(run, next));
+    if (found !== undefined) return found;
     throw new Error(
-      `The file is not UTF-8, and which bytes stand for "${character}" in it is unknown. ` +
+      `The file is not UTF-8, and which bytes stand for "${oneLine(run)}" in it is unknown. ` +
         "Nothing was changed. Use ASCII or an escape, or convert the file with iconv first.",
     );
   };
-  return Buffer.from(changed.replace(nonAscii, toByte), "latin1");
+  return Buffer.from(changed.replace(runs, toBytes), "latin1");
 }

@@ -7,6 +7,8 @@ export interface FileScope {
   env: Record<string, string | undefined>;
   /** What the model last saw of the file at this real path. */
   seen(path: string): string | undefined;
+  /** Whether that came from a Read in the same reply as the running call, which was written without it. */
+  isJustRead(path: string): boolean;
   /** Whether a file that the model did not ask to read may be shown to it. */
   mayShow(path: string): boolean;
   /** Text with the known secrets masked, as the model would get it. */

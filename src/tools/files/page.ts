@@ -26,6 +26,7 @@ export function fillPage(text: string, isWhole: boolean, { first, limit, room }:
   let start = 0;
   while (start < text.length && lines.length < limit) {
     const found = text.indexOf("\n", start);
+    if (found < 0 && !isWhole && lines.length > 0) break;
     const end = found < 0 ? text.length : found;
     const line = text.slice(start, found > start && text[found - 1] === "\r" ? end - 1 : end);
     const kept = headWithin(line, longest);

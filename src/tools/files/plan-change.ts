@@ -1,5 +1,6 @@
-import { readFileSync, statSync } from "node:fs";
-import { kindOf } from "../../platform/files.ts";
+import { accessSync, constants, readFileSync, statSync } from "node:fs";
+import { kindOf, reachable } from "../../platform/files.ts";
+import { ancestors } from "../../platform/paths.ts";
 import { oneLine, plural } from "../../platform/text.ts";
 import type { Change } from "./change.ts";
 import { decode, type Decoded, isBinary } from "./encoding.ts";
@@ -11,6 +12,7 @@ import { contentHash, linesSeen } from "./seen.ts";
 import { realFile, type Target } from "./target.ts";
 
 const MAX_BYTES = 128_000_000;
+const ANY_WRITE_BIT = 0o222;
 const SHRINKAGE = { fromLength: 1000, toShare: 0.25 };
 
 /** A short comment, or a line that starts with an ellipsis and a space. */
@@ -28,6 +30,8 @@ interface Loaded extends Decoded {
 export function planWrite(target: Target, content: string, scope: FileScope): Change {
   const summary = (verb: string): string => `${verb} ${target.name}: ${plural(countLines(content), "line")}.`;
   if (!kindOf(target.real())) {
+    const above = ancestors(target.real()).find(kindOf) ?? "/";
+    if (kindOf(above) !== "folder") throw new Error(`${target.name} cannot be made: ${above} is not a folder.`);
     const bytes = Buffer.from(content);
     return { target, after: content, bytes, isKnown: true, summary: summary("Created"), remarks: [] };
   }
@@ -40,7 +44,10 @@ export function planWrite(target: Target, content: string, scope: FileScope): Ch
   }
   const after = usesCrlf(before) ? content.replace(/\r?\n/g, "\r\n") : content;
   const shrank = before.length > SHRINKAGE.fromLength && after.length < before.length * SHRINKAGE.toShare;
-  const remarks = [shrank && `It had ${plural(countLines(before), "line")}. Make sure that you meant to drop them.`];
+  const remarks = [
+    shrank && `It had ${plural(countLines(before), "line")}. Make sure that you meant to drop them.`,
+    after !== content && "It keeps its CRLF line ends.",
+  ];
   return { target, before, after, bytes: file.encode(after), isKnown: true, summary: summary("Replaced"), remarks };
 }
 
@@ -69,14 +76,20 @@ export function planEdit(target: Target, edit: Edit, scope: FileScope): Change {
   } catch (error) {
     const nearest = error instanceof EditMiss && scope.mayShow(target.path) &&
       nearestLines(file.text, edit.old, scope.room() / 2);
-    throw nearest ? new Error(`${error.message} The nearest lines:\n${nearest}`) : error;
+    if (!nearest) throw error;
+    // Each line has one tab of its own, after its number.
+    const tabs = /\t.*\t/.test(nearest) ? ", which hold tabs" : "";
+    throw new Error(`${error.message} The nearest lines${tabs}:\n${nearest}`);
   }
 }
 
 function load(target: Target, scope: FileScope): Loaded {
   const path = realFile(target);
-  if (statSync(path).size > MAX_BYTES) {
-    throw new Error(`${target.name} is over ${MAX_BYTES / 1e6} MB. Change it with a command.`);
+  const { size, mode } = statSync(path);
+  if (size > MAX_BYTES) throw new Error(`${target.name} is over ${MAX_BYTES / 1e6} MB. Change it with a command.`);
+  // Root may write any file, so the mode is looked at too.
+  if (!(mode & ANY_WRITE_BIT) || !reachable(() => (accessSync(path, constants.W_OK), true))) {
+    throw new Error(`${target.name} is read-only. Nothing was changed.`);
   }
   const bytes = readFileSync(path);
   if (isBinary(bytes)) throw new Error(`${target.name} is a binary file. Change or remove it with a command.`);
@@ -84,12 +97,13 @@ function load(target: Target, scope: FileScope): Loaded {
   return { ...decode(bytes), seen: linesSeen(seen, contentHash(bytes)), wasRead: seen !== undefined };
 }
 
-function refuseUnseen({ name }: Target, { text, seen, wasRead }: Loaded, scope: FileScope): void {
+function refuseUnseen({ name, real }: Target, { text, seen, wasRead }: Loaded, scope: FileScope): void {
   const refuse = (reason: string): Error => new Error(`Not written: ${reason}, or use Edit.`);
   if (seen === undefined) {
     throw refuse(`${name} ${wasRead ? "has changed since you read it" : "exists"}. Read all of it first`);
   }
   if (seen !== Infinity) throw refuse(`you have seen ${name} only up to line ${seen}. Read on from offset ${seen + 1}`);
+  if (scope.isJustRead(real())) throw refuse(`you had not yet seen ${name} when you wrote this. Write it anew`);
   if (scope.mask(text) !== text) throw refuse(`${name} holds secrets that were masked for you. Write another file`);
 }
 

@@ -44,7 +44,9 @@ export function replaceText(text: string, edit: Edit, isLegacy: boolean = false)
     throw new Error("The file is not UTF-8, and the match may start inside a character. Start old_string earlier.");
   }
   const [line = 1] = lineNumbers(plain, match.starts.slice(0, 1));
-  return { text: splice(text, plain, match), count: match.starts.length, line, isLoose: match.isLoose };
+  const changed = splice(text, plain, match);
+  if (changed === text) throw new EditMiss("old_string differs in whitespace, and new_string is what the file has.");
+  return { text: changed, count: match.starts.length, line, isLoose: match.isLoose };
 }
 
 function toLf(text: string): string {
@@ -108,8 +110,10 @@ function looseMatch(plain: string, edit: Edit): Match | undefined {
   return { starts: [start], length: end - start, lines, isLoose: true };
 }
 
+/** Tabs between fields, and spaces between quotes, are data. A loose match would write the model's in their place. */
 function squeeze(lines: string[]): string {
-  return `\n${lines.map((line) => line.trim().replace(/\s+/g, " ")).join("\n")}\n`;
+  const gaps = /(["'`]).*\1| {2,}/g;
+  return `\n${lines.map((line) => line.trim().replace(gaps, (part, quote) => quote ? part : " ")).join("\n")}\n`;
 }
 
 function* occurrences(text: string, part: string, step: number): Generator<number> {

@@ -3,6 +3,9 @@
  * or `HASH:N` while only its first N lines were.
  */
 
+import type { Message } from "../../protocol/message.ts";
+import type { SessionState } from "../../protocol/state.ts";
+
 export function contentHash(bytes: Uint8Array): string {
   return Bun.hash(bytes).toString(36);
 }
@@ -23,4 +26,13 @@ export function afterShowing(
   if (first > known + 1) return undefined;
   if (isEnd || known === Infinity) return hash;
   return last > known ? `${hash}:${last}` : undefined;
+}
+
+/** Whether the file's present content was first shown by a Read of the model's latest reply. */
+export function isJustRead(path: string, { messages, seen }: SessionState): boolean {
+  const shows = (message: Message): boolean =>
+    message.role === "tool" && message.seen?.path === path && message.seen.hash === seen[path];
+  const reply = messages.findLastIndex(({ role }) => role === "assistant");
+  const shown = messages.slice(reply + 1).find(shows);
+  return shown?.role === "tool" && shown.name === "Read" && !messages.slice(0, reply).some(shows);
 }
