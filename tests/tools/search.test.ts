@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { symlinkSync } from "node:fs";
+import { chmodSync, symlinkSync } from "node:fs";
 import { useFileTools } from "./use-tools.ts";
 
 const FILES = {
@@ -30,6 +30,11 @@ test.each([
   [{ pattern: "needle", path: "src/a.ts", "-C": 1 }, "src/a.ts-2-Needle\nsrc/a.ts:3:needle\nsrc/a.ts-4-four"],
   [{ pattern: "(?<=f)o.", "-o": true, "-n": false }, "src/a.ts:ou"],
   [{ pattern: "one.*four", multiline: true }, "src/a.ts"],
+  [{ pattern: "one\\nNeedle" }, "src/a.ts"],
+  [{ pattern: "^f[^\\n]+r", "-o": true }, "src/a.ts:4:four"],
+  [{ pattern: "needle", glob: "deep" }, "src/deep/naïve file.tsx"],
+  [{ pattern: "needle", glob: "naïve file.*" }, "src/deep/naïve file.tsx"],
+  [{ pattern: "needle", offset: 9 }, "The results end at offset 4."],
   [{ pattern: "needle", type: "yaml" }, ".github/ci.yml"],
   [{ pattern: "needle", glob: "*.{ts,tsx}, !deep" }, "src/a.ts"],
   [{ pattern: "needle", glob: "src/deep/*", path: "src" }, "src/deep/naïve file.tsx"],
@@ -48,6 +53,30 @@ test.each([
   [{ pattern: "src/deep/" }, "src/deep/naïve file.tsx"],
 ])("Glob %j", async (input, expected) => {
   expect(await useFileTools(FILES).say("Glob", input)).toBe(expected);
+});
+
+test("ignored files are searched only where there are no others", async () => {
+  const { say, at } = useFileTools({
+    ".gitignore": "*.log\nout/*\n!.gitkeep\n",
+    "logs/a.log": "needle\n",
+    "out/.gitkeep": "",
+    "out/b.js": "needle\n",
+    "src/c.js": "hay\n",
+  });
+  const first = async (name, input) => found(await say(name, input))[0];
+  expect(await say("Glob", { pattern: "logs/*.log" })).toMatch(/^logs\/a.log\n\[Git ignores/);
+  expect(await say("Glob", { pattern: "*.js" })).toBe("src/c.js");
+  expect(await first("Grep", { pattern: "needle", glob: "*.log" })).toBe("logs/a.log");
+  expect(await first("Grep", { pattern: "needle", path: "out" })).toBe("out/b.js");
+  expect(await first("Grep", { pattern: "needle", glob: "*.js" })).toBe("No matches.");
+  expect(await say("Grep", { pattern: "hay", glob: at("src/*.js") })).toBe("src/c.js");
+});
+
+test.skipIf(process.getuid() === 0)("a search says if it could not read everything", async () => {
+  const { say, at } = useFileTools({ a: "needle\n", b: "needle\n" });
+  chmodSync(at("b"), 0);
+  expect(await say("Grep", { pattern: "needle" })).toBe("a\n[Some files or folders could not be read.]");
+  expect(await say("Grep", { pattern: "needle", path: "b", "-n": true })).toContain("could not be read");
 });
 
 test("brackets match as a class or as part of a name", async () => {

@@ -1,10 +1,10 @@
+import { kindOf } from "../../platform/files.ts";
 import { textOutput, type ToolOutput } from "../../protocol/tool.ts";
 import type { FileScope } from "../files/file-scope.ts";
-import { kindOf } from "../../platform/files.ts";
 import { shownPath, type Target, withRemarks } from "../files/target.ts";
 import { Listing } from "./listing.ts";
-import { ripgrep } from "./ripgrep.ts";
-import { globTest, IGNORED_FILES_ADVICE, searchRoot, walkArguments } from "./walk.ts";
+import { Ripgrep } from "./ripgrep.ts";
+import { globTest, IGNORED_WERE_TAKEN, searchRoot, walk } from "./walk.ts";
 
 const MAX_FILES = 200;
 
@@ -17,12 +17,13 @@ export async function findFiles(
 ): Promise<ToolOutput> {
   if (!kindOf(target.path)) return textOutput(`No files match: ${target.path} does not exist.`);
   const { root, isFile } = searchRoot(target);
-  const byDepth: string[][] = isFile ? [[target.path]] : [];
-  if (!isFile) {
-    const matches = globTest(pattern, root);
-    for await (const paths of ripgrep(["--files", ...walkArguments(root)], "\0", scope, signal)) {
-      for (const path of paths.filter(matches)) (byDepth[path.split("/").length] ??= []).push(path);
-    }
+  const ripgrep = new Ripgrep(scope, signal);
+  const list = async (...args: string[]): Promise<string[]> =>
+    (await Array.fromAsync(walk(ripgrep, root, ["--files", ...args], globTest(pattern, root)))).flat();
+  const usual = isFile ? [target.path] : await list();
+  const byDepth: string[][] = [];
+  for (const path of usual.length > 0 ? usual : await list("--no-ignore")) {
+    (byDepth[path.split("/").length] ??= []).push(path);
   }
   const listing = new Listing(MAX_FILES, scope.room());
   byDepth.every((paths) =>
@@ -32,7 +33,10 @@ export async function findFiles(
   const text = withRemarks(
     filenames.join("\n") || "No files match.",
     target.remark,
-    filenames.length === 0 && IGNORED_FILES_ADVICE,
+    filenames.length === 0
+      ? "Links, and secret or denied files, are not listed."
+      : usual.length === 0 && IGNORED_WERE_TAKEN,
+    ripgrep.remark,
     listing.isFull && "More files match, as deep or deeper. Narrow the pattern or the path.",
   );
   return textOutput(text, { data: { filenames, numFiles: filenames.length, truncated: listing.isFull } });

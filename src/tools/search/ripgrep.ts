@@ -34,41 +34,51 @@ async function program(home: string): Promise<string> {
   return unpacked;
 }
 
-/** Runs ripgrep and gives its output in batches of records, each of which ended with `separator`. Leaving stops it. */
-export async function* ripgrep(
-  args: string[],
-  separator: string,
-  { cwd, env, home }: FileScope,
-  signal: AbortSignal,
-): AsyncGenerator<string[]> {
-  const path = await program(home);
-  const child = Bun.spawn([path, "--no-config", "--no-messages", ...args], {
-    cwd,
-    // It needs these to find the user's own ignore file.
-    env: { HOME: env.HOME, XDG_CONFIG_HOME: env.XDG_CONFIG_HOME },
-    stdio: ["ignore", "pipe", "pipe"],
-    timeout: TIME_LIMIT_SECONDS * 1000,
-    signal,
-  });
-  const complaint = new Response(child.stderr).text();
-  try {
-    const decoder = new TextDecoder();
-    let rest = "";
-    for await (const chunk of child.stdout) {
-      const records = decoder.decode(chunk, { stream: true }).split(separator);
-      records[0] = rest + records[0];
-      rest = records.pop() ?? "";
-      yield records;
+/** The runs of ripgrep that make up one search. */
+export class Ripgrep {
+  /** Says so once a run has met a file or folder that it could not read. */
+  remark?: string;
+
+  constructor(private readonly scope: FileScope, private readonly signal: AbortSignal) {}
+
+  /** Gives the output in batches of records, each of which ended with `separator`. Leaving stops the run. */
+  async *run(args: string[], separator: string): AsyncGenerator<string[]> {
+    const { signal, scope: { cwd, env, home } } = this;
+    const path = await program(home);
+    const child = Bun.spawn([path, "--no-config", "--no-messages", ...args], {
+      cwd,
+      // It needs these to find the user's own ignore file.
+      env: { HOME: env.HOME, XDG_CONFIG_HOME: env.XDG_CONFIG_HOME },
+      stdio: ["ignore", "pipe", "pipe"],
+      timeout: TIME_LIMIT_SECONDS * 1000,
+      signal,
+    });
+    const stderr = new Response(child.stderr).text();
+    try {
+      yield* recordsOf(child.stdout, separator);
+      const code = await child.exited;
+      signal.throwIfAborted();
+      if (child.signalCode === "SIGTERM") {
+        throw new Error(`The search was stopped after ${TIME_LIMIT_SECONDS} s. Give a narrower path.`);
+      }
+      const complaint = oneLine((await stderr).replace(/~{4,}/g, ""), 600);
+      if (code > FAILED) throw new Error(`${path} failed with code ${code}. ${complaint}`);
+      if (code === FAILED && complaint) throw new Error(complaint);
+      // A file that cannot be opened gives the same code, but no message.
+      if (code === FAILED) this.remark = "Some files or folders could not be read.";
+    } finally {
+      child.kill();
     }
-    const code = await child.exited;
-    signal.throwIfAborted();
-    if (child.signalCode === "SIGTERM") {
-      throw new Error(`The search was stopped after ${TIME_LIMIT_SECONDS} s. Give a narrower path.`);
-    }
-    if (code > FAILED) throw new Error(`${path} failed with code ${code}. ${oneLine(await complaint, 600)}`);
-    // A file that cannot be opened gives the same code, but no message.
-    if (code === FAILED && await complaint) throw new Error(oneLine(await complaint, 600));
-  } finally {
-    child.kill();
+  }
+}
+
+async function* recordsOf(chunks: AsyncIterable<Uint8Array>, separator: string): AsyncGenerator<string[]> {
+  const decoder = new TextDecoder();
+  let rest = "";
+  for await (const chunk of chunks) {
+    const records = decoder.decode(chunk, { stream: true }).split(separator);
+    records[0] = rest + records[0];
+    rest = records.pop() ?? "";
+    yield records;
   }
 }

@@ -2,8 +2,8 @@ import { textOutput, type ToolOutput } from "../../protocol/tool.ts";
 import type { FileScope } from "../files/file-scope.ts";
 import { shownPath, type Target, withRemarks } from "../files/target.ts";
 import { Listing } from "./listing.ts";
-import { ripgrep } from "./ripgrep.ts";
-import { globTest, IGNORED_FILES_ADVICE, searchRoot, walkArguments } from "./walk.ts";
+import { Ripgrep } from "./ripgrep.ts";
+import { globTest, IGNORED_WERE_TAKEN, searchRoot, walk } from "./walk.ts";
 
 export type Search = {
   pattern: string;
@@ -24,6 +24,9 @@ export type Search = {
 const DEFAULT_LINES = 250;
 const MAX_COLUMNS = 500;
 const FILES_PER_RUN = 200;
+const LEFT_OUT = "Not searched: links, and ignored, binary, secret or denied files. path can name one.";
+/** An escape or a class of a regular expression. */
+const PATTERN_PART = /\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\n/gs;
 
 /**
  * First the files that match are found, on all cores. Then the lines are taken from those that may be shown, in path
@@ -39,31 +42,48 @@ export async function searchContents(
   const { offset = 0, head_limit = DEFAULT_LINES } = search;
   const mode = search.output_mode ?? (asksForLines(search) ? "content" : "files_with_matches");
   const listing = new Listing(head_limit || Infinity, scope.room(), offset);
-  const run = (args: string[], separator: string): AsyncGenerator<string[]> =>
-    ripgrep([...patternArguments(search), ...args], separator, scope, signal);
-
-  async function matchingFiles(): Promise<string[]> {
-    const batches = await Array.fromAsync(
-      run(["--files-with-matches", ...typeArguments(search), ...walkArguments(root)], "\0"),
-    );
-    return batches.flat().filter(isFile ? Boolean : globsTest(search.glob ?? "", [root, scope.cwd])).sort();
-  }
-
-  const found = isFile && mode !== "files_with_matches" ? [root] : await matchingFiles();
+  const ripgrep = new Ripgrep(scope, signal);
+  const { paths, remark } = isFile && mode !== "files_with_matches"
+    ? { paths: [root] }
+    : await matchingFiles(search, ripgrep, root, globsTest(isFile ? "" : search.glob ?? "", [root, scope.cwd]));
   // A file that the call names has been judged already.
-  const files = found.values().filter((path) => isFile || scope.mayShow(path)).map((path) =>
+  const files = paths.values().filter((path) => isFile || scope.mayShow(path)).map((path) =>
     shownPath(path, scope.cwd)
   );
   if (mode === "files_with_matches") files.every((file) => listing.add(file));
-  else await listLines(files, listing, (batch) => run([...lineArguments(search, mode), "--", ...batch], "\n"));
+  else {
+    const args = [...patternArguments(search), ...lineArguments(search, mode), "--"];
+    await listLines(files, listing, (batch) => ripgrep.run([...args, ...batch], "\n"));
+  }
 
   const text = withRemarks(
-    listing.lines.join("\n") || "No matches.",
+    listing.lines.join("\n") || (listing.skipped ? `The results end at offset ${listing.skipped}.` : "No matches."),
     target.remark,
-    listing.lines.length === 0 && !isFile && IGNORED_FILES_ADVICE,
+    listing.lines.length > 0 ? remark : !isFile && !listing.skipped && LEFT_OUT,
+    ripgrep.remark,
     listing.isFull && `More follow. Narrow the search, or go on with offset ${offset + listing.lines.length}.`,
   );
   return textOutput(text, { data: { mode, content: listing.lines.join("\n") } });
+}
+
+/** Ignored files are searched only if there are no others to search, as for `*.log` or in a folder of build output. */
+async function matchingFiles(
+  search: Search,
+  ripgrep: Ripgrep,
+  root: string,
+  isWanted: (path: string) => boolean,
+): Promise<{ paths: string[]; remark?: string }> {
+  const list = (...args: string[]): AsyncGenerator<string[]> =>
+    walk(ripgrep, root, [...args, ...typeArguments(search)], isWanted);
+  const find = async (...args: string[]): Promise<string[]> =>
+    (await Array.fromAsync(list("--files-with-matches", ...patternArguments(search), ...args))).flat().sort();
+  const paths = await find();
+  if (paths.length > 0) return { paths };
+  // A folder is often kept in git by one hidden file, such as .gitkeep.
+  for await (const others of list("--files")) {
+    if (others.some((path) => !/\/\.(git)?(keep|ignore)$/.test(path))) return { paths };
+  }
+  return { paths: await find("--no-ignore"), remark: IGNORED_WERE_TAKEN };
 }
 
 async function listLines(
@@ -87,15 +107,21 @@ function asksForLines(search: Search): boolean {
   return Boolean(search["-A"] || search["-B"] || search["-C"] || search["-o"] || search["-n"]);
 }
 
+/** A line end in a pattern matches CRLF too, since Read shows none, and makes the search span lines. */
 function patternArguments(search: Search): string[] {
+  const pattern = search.pattern.replace(
+    PATTERN_PART,
+    (part) => part === "\\n" || part === "\n" ? "(?:\\r?\\n)" : part,
+  );
   return [
     "--engine=auto",
     "--crlf",
     // A mapped file counts as the program's memory, and is no faster here.
     "--no-mmap",
     ...search["-i"] ? ["--ignore-case"] : [],
-    ...search.multiline ? ["--multiline", "--multiline-dotall"] : [],
-    `--regexp=${search.pattern}`,
+    ...search.multiline || pattern !== search.pattern ? ["--multiline"] : [],
+    ...search.multiline ? ["--multiline-dotall"] : [],
+    `--regexp=${pattern}`,
   ];
 }
 
@@ -121,11 +147,21 @@ function lineArguments(search: Search, mode: "content" | "count"): string[] {
 
 /** Globs are parted by commas or spaces outside braces. One that starts with `!` leaves files or folders out. */
 function globsTest(globs: string, folders: string[]): (path: string) => boolean {
-  const all = globs.match(/(?:\{[^}]*\}|[^\s,])+/g) ?? [];
-  const wanted = all.filter((glob) => !glob.startsWith("!")).map((glob) => globTest(glob, ...folders));
-  const unwanted = all.filter((glob) => glob.startsWith("!")).flatMap((glob) => [
-    globTest(glob.slice(1), ...folders),
-    globTest(`**/${glob.slice(1).replace(/\/$/, "")}/**`, ...folders),
-  ]);
-  return (path) => (wanted.length === 0 || wanted.some((test) => test(path))) && !unwanted.some((test) => test(path));
+  const parts = globs.match(/(?:\{[^}]*\}|[^\s,])+/g) ?? [];
+  // The space may also be part of a name.
+  const all = [...new Set([...parts, globs.trim()])].filter(Boolean);
+  const anyOf = (list: string[]): (path: string) => boolean => {
+    const tests = list.flatMap((glob) => [glob, ...asFolder(glob)]).map((glob) => globTest(glob, ...folders));
+    return (path) => tests.some((test) => test(path));
+  };
+  const wanted = all.filter((glob) => !glob.startsWith("!"));
+  const isWanted = anyOf(wanted);
+  const isUnwanted = anyOf(all.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)));
+  return (path) => (wanted.length === 0 || isWanted(path)) && !isUnwanted(path);
+}
+
+/** The glob for what is below the folders that a glob names. One with an ending, such as `*.js`, is meant for files. */
+function asFolder(glob: string): string[] {
+  if (/\*[^/]*\.[^/]*$/.test(glob)) return [];
+  return [`${/^\.?\//.test(glob) ? "" : "**/"}${glob.replace(/\/$/, "")}/**`];
 }
