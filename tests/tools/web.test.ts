@@ -38,7 +38,11 @@ function fetchWith(url, { prompt = undefined, ...more } = {}) {
 
 test.each([
   ["<h2>A &amp; B</h2><p>one\n  two<p>three<br>four", "## A & B\n\none two\n\nthree\nfour"],
-  ["<nav><a href=/x>menu</a></nav><script>1<2</script><p hidden>no</p>yes<svg/><footer>no</footer>", "yes"],
+  ["<nav><a href=/x>menu</a></nav><script>1<2</script>yes<svg/><footer>no</footer>", "yes"],
+  ["<h3><button>How?</button></h3><p hidden>So.<p>End", "### How?\n\nSo.\n\nEnd"],
+  ["<pre><button>Copy</button><div>one</div><div>two\n</div><div>three</div></pre>", "```\none\ntwo\nthree\n```"],
+  ["10<sup>3</sup> for <del>$5</del> $4", "10^3 for ~~$5~~ $4"],
+  ["<base href=/d/><a href=x>x</a>", "[x](https://example.com/d/x)"],
   [
     "<a href='../b?x=1&amp;y'> <b>bold</b> </a>and <a href=#top>top</a><a href=/e></a>",
     "[**bold**](https://example.com/b?x=1&y) and top",

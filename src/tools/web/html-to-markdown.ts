@@ -3,8 +3,8 @@ type Element = HTMLRewriterTypes.Element;
 /** What to do at an element's start. What it returns is done at the element's end. */
 type Rule = (page: Page, element: Element) => (() => void) | void;
 
-const SKIPPED =
-  "script, style, noscript, template, svg, iframe, nav, footer, select, button, [hidden], [role=navigation]";
+/** What is only hidden stays: manuals keep their other tabs and their folded answers so. */
+const SKIPPED = "script, style, noscript, template, svg, iframe, nav, footer, select, pre button, [role=navigation]";
 const MAX_INDENT = 40;
 const PIECE_BYTES = 8192;
 
@@ -22,7 +22,7 @@ class Page {
   #opening = "";
   #indentAtBreak = "";
 
-  constructor(readonly url: URL) {}
+  constructor(public url: URL) {}
 
   break(count: number): void {
     if (this.inCell || this.#opening) this.#space = true;
@@ -55,6 +55,11 @@ class Page {
     this.#space ||= words.endsWith(" ");
   }
 
+  /** Some highlighters give each line an element of its own, and no line end. */
+  endCodeLine(): void {
+    if (this.inCode && /[^\n]$/.test(this.pieces.at(-1) ?? "")) this.pieces.push("\n");
+  }
+
   /** An address that the model can fetch, or nothing for a script, embedded data or a place on this page. */
   address(element: Element, attribute: string): string | undefined {
     const written = decodeEntities(element.getAttribute(attribute) ?? "#");
@@ -81,6 +86,9 @@ const RULES: Record<string, Rule> = {
   "h1, h2, h3, h4, h5, h6": (page, { tagName }) => page.open(`${"#".repeat(Number(tagName[1]))} `),
   "strong, b": marked("**"),
   "em": marked("*"),
+  "del, s": marked("~~"),
+  "sup": (page) => page.open("^"),
+  "base[href]": (page, element) => void (page.url = new URL(page.address(element, "href") ?? page.url)),
   "code, kbd": marked("`"),
   "blockquote": (page) => indented(page, "> "),
   "a": (page, element) => {
@@ -159,6 +167,7 @@ export async function htmlToMarkdown(html: string, url: URL, signal?: AbortSigna
   rewriter.on("*", { element: () => void (endings = []) });
   rewriter.on(SKIPPED, { element: (element) => apply(skip, element) });
   rewriter.on("pre br", { element: () => page.text("\n") });
+  rewriter.on("pre div", { element: () => page.endCodeLine() });
   for (const [selector, rule] of Object.entries(RULES)) {
     rewriter.on(selector, { element: (element) => page.skipping || page.inCode ? undefined : apply(rule, element) });
   }
