@@ -61,7 +61,9 @@ export async function add(
   const file = await addServer(site, scopeOf(flags) ?? "user", name, { type, ...written });
   return {
     data: { name, file },
-    text: `Added ${name} to ${file}. New sessions use it. Try it: sharpclaw mcp test ${name}`,
+    text: `Added ${name} to ${file}: ${
+      [target, ...args].join(" ")
+    }\nNew sessions use it. Try it: sharpclaw mcp test ${name}`,
   };
 }
 

@@ -1,6 +1,7 @@
 import { unlessAborted } from "../../platform/abort.ts";
 import { isLoopback } from "../../platform/addresses.ts";
 import { within } from "../../platform/processes.ts";
+import { proxySetting } from "../../platform/proxy.ts";
 import { oneLine } from "../../platform/text.ts";
 import { Connection } from "./connection.ts";
 import type { RemoteLaunch } from "./launch.ts";
@@ -52,7 +53,9 @@ export async function logIn(
   };
 
   try {
-    const options = { serverUrl, scope, resourceMetadataUrl };
+    const fetchFn = (address: string | URL, init?: RequestInit): Promise<Response> =>
+      fetch(address, { ...init, proxy: proxySetting(new URL(address)) });
+    const options = { serverUrl, scope, resourceMetadataUrl, fetchFn };
     await unlessAborted(signal, auth(provider, options));
     const authorizationCode = await within(LOGIN_MINUTES * 60_000, unlessAborted(signal, callback.code));
     if (authorizationCode === undefined) throw new Error(`The login was not finished in ${LOGIN_MINUTES} minutes.`);
@@ -87,12 +90,9 @@ function awaitCode(state: string, port: number = 0): { address: string; code: Pr
       const query = new URL(request.url).searchParams;
       if (query.get("state") !== state) return new Response("This is not the login that was started.", { status: 400 });
       const given = query.get("code");
+      const reason = query.get("error_description") ?? query.get("error") ?? "";
       if (given) resolve(given);
-      else {reject(
-          new Error(
-            `The login was refused: ${oneLine(query.get("error_description") ?? query.get("error") ?? "", 200)}`,
-          ),
-        );}
+      else reject(new Error(`The login was refused: ${oneLine(reason, 200)}`));
       return new Response(`${given ? "Done" : "The login was refused"}. Close this page and go back to sharpclaw.`);
     },
   });

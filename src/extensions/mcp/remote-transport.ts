@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { proxySetting } from "../../platform/proxy.ts";
 import { runProcess } from "../../platform/processes.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { RemoteLaunch } from "./launch.ts";
@@ -36,7 +37,8 @@ export async function openRemote(launch: RemoteLaunch, home: string | undefined,
     const all = new Headers(isServer ? headers : {});
     new Headers(init?.headers).forEach((value, name) => all.set(name, value));
     // A stream may be silent for longer than Bun's own limit.
-    const response = await fetch(address, { ...init, headers: all, timeout: false } as BunFetchRequestInit);
+    const options = { ...init, headers: all, timeout: false, proxy: proxySetting(new URL(address)) };
+    const response = await fetch(address, options as BunFetchRequestInit);
     if (!isServer) return response;
     const challenge = extractWWWAuthenticateParams(response);
     const needsScope = response.status === 403 && challenge.error === "insufficient_scope";

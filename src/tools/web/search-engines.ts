@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { proxySetting } from "../../platform/proxy.ts";
 import { oneLine } from "../../platform/text.ts";
 import { textOf, userMessage } from "../../protocol/message.ts";
 import { meteredCall } from "../../protocol/metered-call.ts";
@@ -17,7 +18,7 @@ export function searchSearxng(base: string, query: WebQuery, cancelled: AbortSig
   const sites = query.allowedDomains?.map((domain) => ` site:${domain}`).join(" OR") ?? "";
   url.search = new URLSearchParams({ q: query.query + sites, format: "json" }).toString();
   return inTime(cancelled, async (signal) => {
-    const response = await fetch(url, { signal });
+    const response = await fetch(url, { signal, proxy: proxySetting(url) });
     const advice = response.status === 403 ? " Add json to search.formats in its settings.yml." : "";
     if (!response.ok) throw new Error(`SearXNG at ${url.host} answered ${response.status}.${advice}`);
     const result = v.object({

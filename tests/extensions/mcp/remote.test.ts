@@ -164,3 +164,10 @@ test("a login is kept privately and refreshed, and the server's headers stay wit
   expect(place.read(`~/.sharpclaw/mcp-logins/${file}`)).toContain('"t2"');
   expect(seen.headers).not.toContain("x-secret");
 });
+
+test("a server on this machine is reached past the proxy", async () => {
+  const proxy = listen({ fetch: () => new Response("", { status: 502 }) });
+  const mcpServers = { near: { url: `${remoteServer().url}/mcp` } };
+  const { cli } = makePlace({ "~/.sharpclaw/settings.json": { mcpServers } }, { git: false });
+  expect((await cli(["mcp", "test", "near"], { env: { HTTP_PROXY: proxy.url } })).stdout).toContain("is connected");
+});
