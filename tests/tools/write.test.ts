@@ -52,6 +52,8 @@ test("a replaced file keeps its mark and its line ends", async () => {
   await say("Read", { file_path: "a" });
   await say("Write", replace);
   expect(read("a")).toBe("\ufeffnew\r\n");
+  expect(await say("Write", { file_path: "a", content: "\ufeffnewer\n" })).toContain("keeps its CRLF");
+  expect(read("a")).toBe("\ufeffnewer\r\n");
 });
 
 test("a comment cannot stand in for code, and great shrinkage is pointed out", async () => {

@@ -1,3 +1,4 @@
+import { wordsOf } from "../../platform/words.ts";
 import { type Content, textOf } from "../../protocol/message.ts";
 import { toModelContent } from "./content.ts";
 import type { OfferedPrompt } from "./offer.ts";
@@ -42,9 +43,7 @@ export async function expandPrompt(
 
 /** Words fill the arguments in order. Quotes hold words together, and the last argument takes all that is left. */
 function promptArguments(prompt: OfferedPrompt, words: string): Record<string, string> {
-  const values = [...words.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) =>
-    double ?? single ?? word
-  );
+  const values = wordsOf(words);
   const last = prompt.arguments.length - 1;
   return Object.fromEntries(prompt.arguments.flatMap(({ name, required }, index) => {
     if (index < values.length) return [[name, values.slice(index, index < last ? index + 1 : undefined).join(" ")]];

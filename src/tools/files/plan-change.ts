@@ -42,11 +42,13 @@ export function planWrite(target: Target, content: string, scope: FileScope): Ch
   if (omission && content.length < before.length) {
     throw new Error(`Not written: ${omission} would replace real text. Give the whole file, or use Edit.`);
   }
-  const after = usesCrlf(before) ? content.replace(/\r?\n/g, "\r\n") : content;
+  // A file that has a byte-order mark keeps it, and must not get a second.
+  const text = file.encode("").length > 0 ? content.replace(/^\ufeff/, "") : content;
+  const after = usesCrlf(before) ? text.replace(/\r?\n/g, "\r\n") : text;
   const shrank = before.length > SHRINKAGE.fromLength && after.length < before.length * SHRINKAGE.toShare;
   const remarks = [
     shrank && `It had ${plural(countLines(before), "line")}. Make sure that you meant to drop them.`,
-    after !== content && "It keeps its CRLF line ends.",
+    after !== text && "It keeps its CRLF line ends.",
   ];
   return { target, before, after, bytes: file.encode(after), isKnown: true, summary: summary("Replaced"), remarks };
 }
