@@ -11,8 +11,7 @@ export function isImagePath(path: string): boolean {
   return /\.(png|jpe?g|gif|webp|bmp)$/i.test(path);
 }
 
-export async function readImage(path: string): Promise<ImageBlock> {
-  const file = Bun.file(path);
+export async function readImage(path: string, file: Bun.BunFile = Bun.file(path)): Promise<ImageBlock> {
   if (file.size > MAX_SOURCE_BYTES) throw new Error(`${path} is over ${MAX_SOURCE_BYTES / 1e6} MB, too big an image.`);
   return toImageBlock(await file.bytes(), path);
 }

@@ -17,7 +17,7 @@ export function globTool(scope: FileScope): Tool {
       const target = fixed ? existingTarget(expandPath(fixed, folder.path, scope.userHome), scope) : folder;
       return {
         title: oneLine(pattern) + (folder.name === "." ? "" : ` in ${folder.name}`),
-        access: [{ kind: "read", path: target.path }],
+        access: target.access("read"),
         run: async ({ signal }) => (await import("./search/find-files.ts")).findFiles(rest, target, scope, signal),
       };
     },

@@ -33,7 +33,7 @@ export function grepTool(scope: FileScope): Tool {
       const target = existingTarget(input.path ?? ".", scope);
       return {
         title: oneLine(input.pattern) + (target.name === "." ? "" : ` in ${target.name}`),
-        access: [{ kind: "read", path: target.path }],
+        access: target.access("read"),
         run: async ({ signal }) =>
           (await import("./search/search-contents.ts")).searchContents(input, target, scope, signal),
       };

@@ -1,9 +1,11 @@
+import { closeSync } from "node:fs";
 import * as v from "valibot";
 import { isImagePath, readImage } from "../platform/images.ts";
 import { defineTool, type Prepared } from "../protocol/define-tool.ts";
 import { textOutput, type Tool, type ToolOutput } from "../protocol/tool.ts";
 import { optionalCount } from "./fields.ts";
 import type { FileScope } from "./files/file-scope.ts";
+import { openReal } from "./files/open.ts";
 import type { PageRequest } from "./files/page.ts";
 import { readPage } from "./files/read-text.ts";
 import { afterShowing } from "./files/seen.ts";
@@ -22,7 +24,7 @@ export function readTool(scope: FileScope): Tool {
       return {
         input: { ...input, file_path: target.path },
         title: target.name,
-        access: [{ kind: "read", path: target.path }],
+        access: target.access("read"),
         run: ({ signal }) =>
           isImagePath(target.path)
             ? showImage(target)
@@ -33,7 +35,8 @@ export function readTool(scope: FileScope): Tool {
 }
 
 async function showImage(target: Target): Promise<ToolOutput> {
-  const image = await readImage(realFile(target));
+  const fd = openReal(realFile(target));
+  const image = await readImage(target.path, Bun.file(fd)).finally(() => closeSync(fd));
   const caption = withRemarks(`The image ${target.name}`, target.remark);
   return { content: [{ type: "text", text: caption }, image], data: { filePath: target.path } };
 }

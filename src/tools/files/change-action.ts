@@ -18,7 +18,7 @@ export function changeAction(
   return {
     input: { ...input, file_path: target.path },
     title: target.name,
-    access: [{ kind: "write", path: target.path }],
+    access: target.access("write"),
     async preview(): Promise<Display | undefined> {
       const [planners, { displayOf }] = await load();
       try {

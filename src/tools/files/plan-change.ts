@@ -6,6 +6,7 @@ import type { Change } from "./change.ts";
 import { decode, type Decoded, isBinary } from "./encoding.ts";
 import type { FileScope } from "./file-scope.ts";
 import { nearestLines } from "./nearest-lines.ts";
+import { openReal, withFile } from "./open.ts";
 import { countLines, skipLines } from "./page.ts";
 import { type Edit, EditMiss, replaceText } from "./replace-text.ts";
 import { contentHash, linesSeen } from "./seen.ts";
@@ -93,7 +94,7 @@ function load(target: Target, scope: FileScope): Loaded {
   if (!(mode & ANY_WRITE_BIT) || !reachable(() => (accessSync(path, constants.W_OK), true))) {
     throw new Error(`${target.name} is read-only. Nothing was changed.`);
   }
-  const bytes = readFileSync(path);
+  const bytes = withFile(openReal(path), (fd) => readFileSync(fd));
   if (isBinary(bytes)) throw new Error(`${target.name} is a binary file. Change or remove it with a command.`);
   const seen = scope.seen(path);
   return { ...decode(bytes), seen: linesSeen(seen, contentHash(bytes)), wasRead: seen !== undefined };

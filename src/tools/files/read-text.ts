@@ -1,6 +1,7 @@
-import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
+import { closeSync, fstatSync, readFileSync, readSync } from "node:fs";
 import { plural } from "../../platform/text.ts";
 import { decode, isBinary, isUtf16 } from "./encoding.ts";
+import { openReal } from "./open.ts";
 import { countLines, fillPage, type Page, type PageRequest, skipLines } from "./page.ts";
 import { contentHash } from "./seen.ts";
 
@@ -18,14 +19,14 @@ const CHUNKS_BETWEEN_PAUSES = 16;
 
 /** One page of a file of any size, in bounded memory. */
 export async function readPage(path: string, request: PageRequest, signal: AbortSignal): Promise<TextPage> {
-  const { size } = statSync(path);
-  if (size <= LOADED_WHOLE_BYTES) return pageOfBytes(readFileSync(path), request);
-  const fd = openSync(path, "r");
+  const fd = openReal(path);
   try {
+    const { size } = fstatSync(fd);
+    if (size <= LOADED_WHOLE_BYTES) return pageOfBytes(readFileSync(fd), request);
     const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
     const readAt = (position: number): Buffer => chunk.subarray(0, readSync(fd, chunk, 0, CHUNK_BYTES, position));
     const start = readAt(0);
-    if (isUtf16(start) && size <= MAX_UTF16_BYTES) return pageOfBytes(readFileSync(path), request);
+    if (isUtf16(start) && size <= MAX_UTF16_BYTES) return pageOfBytes(readFileSync(fd), request);
     if (isUtf16(start) || isBinary(start)) throw binaryFile(size);
     const position = await seekLine(readAt, request.first, signal);
     const bytes = readAt(position);

@@ -1,6 +1,7 @@
 import { basename, dirname, join, relative } from "node:path";
 import { kindOf, listFolder } from "../../platform/files.ts";
 import { expandPath, isInside, realPath } from "../../platform/paths.ts";
+import type { Access } from "../../protocol/tool.ts";
 import type { FileScope } from "./file-scope.ts";
 
 /** The file or folder that a call names. */
@@ -11,6 +12,8 @@ export interface Target {
   name: string;
   /** Says so if `path` only looks like the path that was asked for. */
   remark?: string;
+  /** Names the real path too, since the links may lead elsewhere at the moment when the call is judged. */
+  access(kind: "read" | "write"): Access[];
   /** Where its links lead. Throws if that is no longer where they led when the call was judged. */
   real(): string;
 }
@@ -28,7 +31,7 @@ export function exactTarget(given: string, scope: FileScope): Target {
     if (realPath(path) === judged) return judged;
     throw new Error(`${name} now leads somewhere else than when the call was allowed. Nothing was done.`);
   }
-  return { path, name, real };
+  return { path, name, real, access: (kind) => [...new Set([path, judged])].map((path) => ({ kind, path })) };
 }
 
 /** The exact name wins. Failing that, one that differs only in accents' form, kinds of space or kinds of quote. */
