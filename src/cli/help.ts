@@ -1,8 +1,9 @@
 import { type Command as Parser, Help, Option } from "commander";
 import { addCompletions } from "./completions/command.ts";
 import { isEveryday } from "./flags.ts";
+import { catchStrayWords } from "./stray-words.ts";
 
-const EXAMPLES = `A coding agent. Commands run in a sandbox, and every change can be undone.
+const EXAMPLES = `A coding agent. Commands run in a sandbox, and edits can be undone.
 
 Examples:
   sharpclaw                                work together in the terminal
@@ -12,6 +13,7 @@ Examples:
   sharpclaw -c -p "now update the docs"    go on with the last session
   sharpclaw undo                           take back the last turn's changes
 `;
+const SESSION_FLAGS = "\nIt also takes session flags, such as --resume: see sharpclaw --help-all.";
 
 /** How short help sorts the commands. Any that is not named here goes in the last row. */
 const TOPICS: Record<string, string[]> = {
@@ -26,9 +28,15 @@ const LAST_TOPIC = "Set-up";
 
 /** The ways that the program describes its own arguments: short help, `--help-all` and completions. */
 export function addHelp(program: Parser, args: string[]): void {
-  const isShort = !args.includes("--help-all") && args.some((arg) => arg === "-h" || arg === "--help");
+  const isShort = !args.includes("--help-all") && args.some((arg) => /^(-h|--help|help)$/.test(arg)) &&
+    args[0] !== "complete";
   addCompletions(program);
+  catchStrayWords(program);
   program.addHelpText("before", EXAMPLES).helpCommand(false).helpOption("-h, --help", "show this help");
+  program.addHelpText(
+    "afterAll",
+    ({ command }) => command !== program && command.options.some(({ hidden }) => hidden) ? SESSION_FLAGS : "",
+  );
   program.addOption(new Option("--help-all", "show every flag and command"));
   program.on("option:help-all", () => program.help());
   program.configureHelp({
