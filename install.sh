@@ -85,7 +85,7 @@ fetch_release() {
 }
 
 build_clone() {
-  echo "Building $clone"
+  echo "Building sharpclaw from source"
   if has npm; then
     (cd "$clone" && npm run -s build)
   elif has bun; then
