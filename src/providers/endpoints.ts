@@ -16,6 +16,9 @@ export interface Endpoint extends Profile {
 
 const OLLAMA_PORT = "11434";
 
+/** People often paste the address of a route, as a service's examples show it. */
+const ROUTE = /\/(chat\/completions|responses|messages|api\/chat)$/;
+
 const HOME_URLS: Record<Profile["kind"], string | undefined> = {
   anthropic: "https://api.anthropic.com",
   openai: "https://api.openai.com/v1",
@@ -41,10 +44,17 @@ export function toEndpoint(name: string, profile: Profile, env: Env): Endpoint {
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new UsageError(`The address of "${name}" must be a URL that starts with http:// or https://.`);
   }
-  url.pathname = basePath(profile.kind, url.pathname.replace(/\/+$/, ""));
+  url.pathname = basePath(profile.kind, url.pathname.replace(/\/+$/, "").replace(ROUTE, ""));
   const key = profile.apiKeyEnv && env[profile.apiKeyEnv]?.trim() || undefined;
   if (key && !/^[ -~]+$/.test(key)) {
     throw new UsageError(`${profile.apiKeyEnv} holds a line break or another character that no key has.`);
+  }
+  const [header] = Object.entries(profile.headers ?? {})
+    .find(([field, value]) => !/^[\w.-]+$/.test(field) || !/^[\t -~]*$/.test(value)) ?? [];
+  if (header !== undefined) {
+    throw new UsageError(
+      `The header ${JSON.stringify(header)} of "${name}" holds a character that HTTP does not allow.`,
+    );
   }
   return { ...profile, name, baseUrl: url.href, key, nearby: isLocalHost(url.hostname) };
 }

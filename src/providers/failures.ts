@@ -49,7 +49,7 @@ export const UNPARSED_CALL = /XML syntax error|failed to parse JSON|error parsin
 
 /** Errors that come with a status that invites a retry, or with none, and that no wait will cure. */
 const LASTING =
-  /insufficient_quota|credit balance|invalid_request|invalid_prompt|authentication_error|permission_error|more system memory|must alternate/i;
+  /insufficient_quota|credit balance|billing_error|spend_limit|request too large for|bio_policy|policy_violation|residency_mismatch|invalid_request|invalid_prompt|authentication_error|permission_error|more system memory|must alternate/i;
 
 /** The error for a refusal. `body` is what the server said, and `response` is absent if it said so in mid-stream. */
 export function refusal(endpoint: Endpoint, body: string, response?: Response): Error {
@@ -62,7 +62,7 @@ export function refusal(endpoint: Endpoint, body: string, response?: Response): 
   }
   return new ProviderError(heard + advice(endpoint, status, said), {
     status,
-    retries: retriesFor(status, body),
+    retries: response?.headers.get("x-should-retry") === "false" ? 0 : retriesFor(status, body),
     retryAfterMs: response && retryAfter(response.headers),
   });
 }
@@ -85,7 +85,7 @@ function advice(endpoint: Endpoint, status: number | undefined, said: string): s
   return "";
 }
 
-/** Vendors nest the message under `error`, `message` or `detail`, and Ollama may wrap another server's JSON in it. */
+/** Vendors nest the message under `error`, `message` or `detail`, Gemini in a list, and Ollama may wrap another server's JSON. */
 function messageIn(body: unknown): string {
   if (typeof body === "string") {
     try {
@@ -95,9 +95,10 @@ function messageIn(body: unknown): string {
       return body;
     }
   }
-  const { error, message, detail } = (body ?? {}) as Record<string, unknown>;
+  const { error, message, detail } = ([body].flat()[0] ?? {}) as Record<string, unknown>;
   const inner = message ?? error ?? detail;
-  return inner ? messageIn(inner) : JSON.stringify(body);
+  // A list inside is of fields that failed validation, and their names are beside the messages.
+  return inner && !Array.isArray(inner) ? messageIn(inner) : JSON.stringify(inner ?? body);
 }
 
 function withoutKey({ key }: Endpoint, text: string): string {

@@ -4,7 +4,9 @@ import { isVendor } from "./endpoints.ts";
 import { ProviderError } from "./failures.ts";
 import { stream } from "./http.ts";
 import { costOf } from "./known-models.ts";
-import { RefusedImages } from "./refused-images.ts";
+import { RefusedEffort } from "./refused/effort.ts";
+import { RefusedImages } from "./refused/images.ts";
+import { RefusedSchemas } from "./refused/schemas.ts";
 import { withRetries } from "./retry.ts";
 import { cutWarning } from "./silent-cut.ts";
 import { idOf, type Target } from "./target.ts";
@@ -13,7 +15,7 @@ import { Draft } from "./wires/draft.ts";
 import type { Wire } from "./wires/wire.ts";
 
 const DEFAULT_RETRIES = 6;
-const MAX_ADAPTATIONS = 4;
+const MAX_ADAPTATIONS = 8;
 /** Both vendors ask this for a web search. */
 const SEARCH_USD = 0.01;
 
@@ -23,13 +25,20 @@ const PATIENCE = {
   hosted: { firstTokenSeconds: 300, stallSeconds: 300 },
 } satisfies Record<string, Patience>;
 
+/** A request as it goes out, without what the server has refused so far. */
+interface Outgoing {
+  request: ModelRequest;
+  wire: Wire;
+  body: string;
+}
+
 /** A model behind an HTTP server. */
 export class ServedModel implements Model {
   readonly id: string;
   readonly window: number;
   readonly searchesWeb: boolean;
   readonly #patience: Patience;
-  readonly #refusedImages = new RefusedImages();
+  readonly #refused = [new RefusedSchemas(), new RefusedEffort(), new RefusedImages()];
   #warnedOfCut = false;
 
   constructor(private readonly target: Target, private wire: Wire, private readonly settings: ModelSettings) {
@@ -51,22 +60,34 @@ export class ServedModel implements Model {
   async #adapt(request: ModelRequest, signal: AbortSignal, onProgress: (progress: Progress) => void): Promise<Reply> {
     for (let adaptations = 0;; adaptations++) {
       const draft = new Draft(this.id, onProgress);
+      const sent = this.#outgoing(request);
       try {
-        return await this.#ask(this.#refusedImages.leftOutOf(request), signal, draft);
+        return await this.#ask(sent, signal, draft);
       } catch (error) {
         if (!(error instanceof ProviderError) || adaptations >= MAX_ADAPTATIONS) throw error;
-        const wire = await this.wire.without?.(error, request);
-        if (draft.content.length > 0 || !(wire || this.#refusedImages.learn(error, request))) throw error;
-        if (wire) this.wire = wire;
-        else onProgress({ type: "notice", level: "warning", text: `Going on without the images. ${error.message}` });
+        const wire = await sent.wire.without?.(error, sent.request);
+        if (draft.content.length > 0) throw error;
+        // A request that ran beside this one may have met the same refusal first.
+        if (this.#outgoing(request).body !== sent.body) continue;
+        if (wire && wire.body(sent.request) !== sent.body) {
+          this.wire = wire;
+          continue;
+        }
+        const remedy = this.#refused.values().map((refused) => refused.learn(error, sent.request)).find(Boolean);
+        if (!remedy) throw error;
+        onProgress({ type: "notice", level: "warning", text: `${remedy} ${error.message}` });
       }
     }
   }
 
-  async #ask(request: ModelRequest, signal: AbortSignal, draft: Draft): Promise<Reply> {
-    const { wire, target: { endpoint, price } } = this;
+  #outgoing(whole: ModelRequest): Outgoing {
+    const request = this.#refused.reduce((left, refused) => refused.leftOutOf(left), whole);
+    return { request, wire: this.wire, body: this.wire.body(request) };
+  }
+
+  async #ask({ request, wire, body }: Outgoing, signal: AbortSignal, draft: Draft): Promise<Reply> {
+    const { endpoint, price } = this.target;
     const { path, framing } = wire;
-    const body = wire.body(request);
     const sending = { path, framing, body, purpose: request.purpose, patience: this.#patience, signal };
     await stream(endpoint, sending, wire.reader(draft), () => draft.flush());
     const { content, stop, usage } = draft;

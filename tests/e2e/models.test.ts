@@ -41,14 +41,26 @@ test("a profile is added, used and removed, and is sent only its own key", async
   expect(place.read(SETTINGS)).not.toContain("lab");
 });
 
-test("an Azure profile gets its path and its kind of key", async () => {
+test.each([
+  "/",
+  "/openai/v1/",
+  "/openai/responses?api-version=2025-04-01-preview",
+  "/openai/deployments/my-deployment/chat/completions?api-version=2025-01-01-preview",
+])("an Azure profile at %s gets its path and its kind of key", async (path) => {
   const routes = { "/openai/v1/responses": () => Response.json({ error: { message: "reached" } }, { status: 400 }) };
   const { url, lookUps } = await serveModel([], { routes });
   const place = makePlace();
   const env = { AZURE_OPENAI_API_KEY: "azure-key" };
-  await place.cli(["profiles", "add", "azure", "--url", url, "--model", "my-deployment", "--use"], { env });
+  await place.cli(["profiles", "add", "azure", "--url", url + path, "--model", "my-deployment", "--use"], { env });
   expect((await place.cli(["-p", "Go."], { env })).stderr).toContain("reached");
   expect(lookUps.at(-1)).toMatchObject({ headers: { "api-key": "azure-key" }, body: { model: "my-deployment" } });
+});
+
+test("a vendor's key is named only for the vendor's own address", async () => {
+  const place = makePlace();
+  const add = (...args) => json(place.cli(["profiles", "add", ...args, "--kind", "anthropic", "--json", "--offline"]));
+  expect((await add("work")).apiKeyEnv).toBe("ANTHROPIC_API_KEY");
+  expect((await add("gateway", "--url", "http://127.0.0.1:1")).apiKeyEnv).toBeUndefined();
 });
 
 test("a key given in place of its variable's name is refused", async () => {

@@ -52,6 +52,9 @@ test.each([
   `A call looks like this:\n\n${fenced(CALL)}\n\nThe name picks the tool.`,
   `A call looks like this:\n${fenced(CALL)}`,
   `For example:\n<tool_call>${CALL}</tool_call>`,
+  ...["Par exemple :", "Zum Beispiel:", "Etwa so, z. B.:", "Например:", "调用的格式，例如："].map((lead) =>
+    `${lead}\n<tool_call>${CALL}</tool_call>`
+  ),
   `Qwen writes this:\n<tool_call>${CALL}</tool_call>\nThe tags mark the call.`,
   `Write \`<tool_call>${CALL}</tool_call>\``,
   `The README says:\n<tool_call>${CALL}</tool_call>`,
@@ -101,6 +104,15 @@ test("markup is kept out of the stream, and a quotation comes through whole", as
   expect(shown()).toBe("Reading.\n");
   progress.length = 0;
   expect([textOf((await ask()).content), shown()]).toEqual([quotation, quotation]);
+});
+
+test.each(Object.keys(SHAPES))("a call in the shape of %s that only repeats a file is not made", async (name) => {
+  const [inFile, own] = [SHAPES[name]("secret.txt"), SHAPES[name]("other.txt")];
+  const { ask } = await served("chat", [{ text: CALL }, { text: inFile }, { text: own }]);
+  const numbered = inFile.split("\n").map((line, index) => `${index + 1}\t${line}`).join("\n");
+  const messages = after([userMessage("Print a.txt.")], await ask(), [{ type: "text", text: numbered }]);
+  expect((await ask({ messages })).content).toEqual([{ type: "text", text: inFile }]);
+  expect(callsOf(await ask({ messages }))).toMatchObject([{ input: { file_path: "other.txt" } }]);
 });
 
 test("a call left in the thinking is made", async () => {

@@ -6,7 +6,7 @@ import { plural } from "../../platform/text.ts";
 import type { CommandOutput } from "../../protocol/client.ts";
 import { describeIssue } from "../../protocol/define-tool.ts";
 import { UsageError } from "../../protocol/errors.ts";
-import { toEndpoint } from "../../providers/endpoints.ts";
+import { allProfiles, toEndpoint } from "../../providers/endpoints.ts";
 import { endpointNamed, REPLAY } from "../../providers/naming.ts";
 import { PRESETS } from "../../providers/presets.ts";
 import { Router } from "../../providers/router.ts";
@@ -19,6 +19,9 @@ import type { CommandContext, Flags } from "../command.ts";
 import { surveyOf } from "./list.ts";
 
 type ListedProfile = Omit<Finding, "models"> & { models: string[]; current: boolean };
+
+/** Azure's portal shows a resource's address with no path, or with that of a dated version of its API. */
+const AZURE_PORTAL_PATH = /^(https?:\/\/[^/]+)\/?$|(?<!\/)\/openai(\/(deployments|responses)\b.*|\/)?$/;
 
 function userFile({ home }: Site): string {
   return join(home, "settings.json");
@@ -71,9 +74,8 @@ function profileFrom(name: string, flags: Flags): Profile {
   if (isAzure && !flags.model) throw new UsageError("Give the name of the Azure deployment with --model.");
   const parsed = v.safeParse(profileSchema, {
     kind: preset.kind,
-    // Azure's portal shows a resource's address without the path of its API.
-    baseUrl: isAzure ? url?.replace(/^(https?:\/\/[^/]+)\/?$/, "$1/openai/v1") : url,
-    apiKeyEnv: flags.apiKeyEnv ?? preset.apiKeyEnv,
+    baseUrl: isAzure ? url?.replace(AZURE_PORTAL_PATH, "$1/openai/v1") : url,
+    apiKeyEnv: flags.apiKeyEnv ?? (url ? preset : allProfiles({}, {}).get(preset.kind))?.apiKeyEnv,
     auth: flags.auth ?? preset.auth,
     headers: Array.isArray(flags.header) ? Object.fromEntries(flags.header.map(parseHeader)) : undefined,
     model: flags.model,

@@ -8,11 +8,16 @@ const NEARBY = 200;
 
 const EXPLAINS =
   /for (example|instance)|\ban example|example( call)?:|e\.g\.|looks? like|like (this|so)|such as|\b(would|could|never|don't|do not|won't|not run)\b|the (format|syntax) (is|of|for)|\b(says|contains|reads|asks|wrote)( \w+){0,3}:/i;
+/** "Example" in the other languages that these models mostly speak. */
+const EXAMPLE =
+  /\b(exempl[eo]|ejemplo|esempio|beispiel|voorbeeld|przykład|z\. ?B\.)|пример|例如|比如|示例|例えば|예를 들|예시/i;
 const ANNOUNCES = /\b(I will|I'll|I am going to|I'm going to|I need to|let me|let's|we will|we need to)\b/i;
 
 interface Passage {
   start: number;
   end: number;
+  /** Its text, without a fence. */
+  own: string;
   calls: Written[];
   /** It has a model's own markup, and stands outside any code fence. */
   marked: boolean;
@@ -20,13 +25,14 @@ interface Passage {
 
 /**
  * Finds the calls that a model wrote as text and meant to make, with the words before them. A call that is quoted, in
- * an explanation, in backticks or from a file, is left as it is.
+ * an explanation, in backticks or from a file, is left as it is. `wasRead` says whether a tool's result held some text.
  */
 export function findCalls(
   text: string,
   isTool: (name: string) => boolean,
+  wasRead: (passage: string) => boolean = (): boolean => false,
 ): { lead: string; calls: Written[] } | undefined {
-  const [first, ...others] = passagesIn(text, isTool);
+  const [first, ...others] = passagesIn(text, isTool).filter(({ own }) => !wasRead(own));
   if (!first) return undefined;
   const run = [first];
   let end = first.end;
@@ -45,7 +51,8 @@ export function findCalls(
 function isMeant(lead: string, trail: string, { marked }: Passage): boolean {
   const before = lead.trim().slice(-NEARBY).split(/\n\s*\n/).at(-1) ?? "";
   const after = trail.trim().slice(0, NEARBY);
-  if (EXPLAINS.test(before.split(/(?<=[.!?])\s+(?=[A-Z])/).at(-1) ?? "") || EXPLAINS.test(after)) return false;
+  const around = [before.split(/(?<=[.!?])\s+(?=[A-Z])(?!B\.)|(?<=。)(?=.)/).at(-1) ?? "", after];
+  if (around.some((words) => EXPLAINS.test(words) || EXAMPLE.test(words))) return false;
   const signs = [marked, !after, !before || ANNOUNCES.test(before)];
   return signs.filter(Boolean).length >= 2;
 }
@@ -77,7 +84,8 @@ function passagesIn(text: string, isTool: (name: string) => boolean): Passage[] 
     // In a fence, a call counts only if the fence holds nothing but calls.
     if (opening === undefined && (prose.trim() || passages.length === 0)) continue;
     const start = index - (opening?.length ?? 0);
-    passages.push({ start, end: end + closing.length, calls: reading.calls, marked: !shape.bare && !fenced });
+    const own = text.slice(index, end);
+    passages.push({ start, end: end + closing.length, own, calls: reading.calls, marked: !shape.bare && !fenced });
   }
   return passages;
 }

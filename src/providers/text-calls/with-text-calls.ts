@@ -1,5 +1,5 @@
-import { type Call, callsOf, shortId, textOf } from "../../protocol/message.ts";
-import type { Model, ModelRequest, Progress, Reply, ToolSpec } from "../../protocol/model.ts";
+import { type Call, callsOf, type SentMessage, shortId, textOf } from "../../protocol/message.ts";
+import type { Model, ModelRequest, Progress, Reply } from "../../protocol/model.ts";
 import { ProviderError } from "../failures.ts";
 import type { Target } from "../target.ts";
 import { toolMeant } from "../toolbox/repair-name.ts";
@@ -20,7 +20,7 @@ export function withTextCalls(model: Model, target: Target): Model {
     id: model.id,
     window: model.window,
     async complete(request, signal, onProgress = (): void => {}): Promise<Reply> {
-      const ask = (sent: ModelRequest): Promise<Reply> => askAndRecover(model, sent, request.tools, signal, onProgress);
+      const ask = (sent: ModelRequest): Promise<Reply> => askAndRecover(model, sent, request, signal, onProgress);
       if (request.tools.length === 0) return model.complete(request, signal, onProgress);
       if (!hasTools) return ask(asText(request));
       let reply: Reply;
@@ -44,18 +44,18 @@ export function withTextCalls(model: Model, target: Target): Model {
 
 async function askAndRecover(
   model: Model,
+  sent: ModelRequest,
   request: ModelRequest,
-  tools: readonly ToolSpec[],
   signal: AbortSignal,
   onProgress: (progress: Progress) => void,
 ): Promise<Reply> {
   const start = (): [
     MarkupFilter,
     AnswerReader | undefined,
-  ] => [new MarkupFilter(), request.replySchema && new AnswerReader()];
+  ] => [new MarkupFilter(), sent.replySchema && new AnswerReader()];
   const show = (text: string): void => void (text && onProgress({ type: "delta", kind: "text", text }));
   let [filter, reader] = start();
-  const reply = await model.complete(request, signal, (progress) => {
+  const reply = await model.complete(sent, signal, (progress) => {
     if (progress.type === "retry") [filter, reader] = start();
     if (progress.type !== "delta" || progress.kind !== "text") return onProgress(progress);
     const answered = reader?.read(progress.text) ?? "";
@@ -64,7 +64,7 @@ async function askAndRecover(
   if (reader?.answer !== undefined) {
     return { ...reply, content: [...thoughtsOf(reply), { type: "text", text: reader.answer }] };
   }
-  const recovered = withWrittenCalls(reply, tools);
+  const recovered = withWrittenCalls(reply, request);
   if (!recovered) show(filter.held);
   return recovered ?? reply;
 }
@@ -73,17 +73,31 @@ function thoughtsOf({ content }: Reply): Extract<Reply["content"][number], { typ
   return content.filter((block) => block.type === "thinking");
 }
 
-function withWrittenCalls(reply: Reply, tools: readonly ToolSpec[]): Reply | undefined {
+function withWrittenCalls(reply: Reply, { tools, messages }: ModelRequest): Reply | undefined {
   if (callsOf(reply).length > 0) return undefined;
   const thoughts = thoughtsOf(reply);
   const text = textOf(reply.content, "");
   // A reasoning model sometimes makes its call without ever leaving its thoughts.
   const source = text.trim() || reply.stop !== "end" ? text : thoughts.at(-1)?.text ?? "";
-  const found = findCalls(source, (name) => toolMeant(name, tools) !== undefined);
+  const found = findCalls(
+    source,
+    (name) => toolMeant(name, tools) !== undefined,
+    (passage) => isInResult(passage, messages),
+  );
   if (!found) return undefined;
   const calls = found.calls.map((call): Call => ({ type: "call", id: `call_${shortId()}`, ...call }));
   const words = source === text && found.lead ? [{ type: "text" as const, text: found.lead }] : [];
   return { ...reply, content: [...thoughts, ...words, ...calls] };
+}
+
+/** A model that repeats a file or a page makes no call by that. Read numbers its lines, so each is looked for alone. */
+function isInResult(passage: string, messages: readonly SentMessage[]): boolean {
+  const lines = passage.split("\n").map((line) => line.trim());
+  const holdsAll = (text: string): boolean => {
+    let from = 0;
+    return lines.every((line) => (from = text.indexOf(line, from)) >= 0);
+  };
+  return messages.some((message) => message.role === "tool" && holdsAll(textOf(message.content)));
 }
 
 /** The prompt's size stays that of the second try, since it is how the session measures its context. */

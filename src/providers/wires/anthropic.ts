@@ -6,7 +6,7 @@ import { ProviderError } from "../failures.ts";
 import { idOf, type Target } from "../target.ts";
 import { type Draft, unseal } from "./draft.ts";
 import { historyWriter, jsonItems } from "./history.ts";
-import { safeName, type Wire, writeBody } from "./wire.ts";
+import { safeName, type Wire, withIdsOf, writeBody } from "./wire.ts";
 
 const DEFAULT_MAX_OUTPUT = 32_000;
 const MAX_SEARCHES = 5;
@@ -42,19 +42,24 @@ export function anthropicWire(target: Target, refused: Refused = {}): Wire<Api.R
     canSearchWeb: true,
     reader,
     body(request): string {
+      // Writing to the cache costs a quarter more, and nothing extends a summary's or a classifier's request.
+      const isExtended = request.purpose !== "summary" && request.purpose !== "classify";
       const fixed: Omit<Api.MessageCreateParamsStreaming, "messages" | "max_tokens"> = {
         ...target.endpoint.extraBody,
         model: target.model,
         stream: true,
-        cache_control: refused.caching ? undefined : CACHED,
+        cache_control: isExtended && !refused.caching ? CACHED : undefined,
         tools: toolsOf(target, request),
         system: request.system.trim() ? [{ type: "text", text: request.system, cache_control: CACHED }] : undefined,
       };
       return writeBody(fixed, "messages", history(request.messages), limits(target, request));
     },
-    without({ message }, request): Wire | undefined {
-      if (/bound to a different conversation|`?signature`? in `?thinking/i.test(message)) {
-        return anthropicWire(target, { ...refused, thinking: new Set(request.messages.map(({ id }) => id)) });
+    without({ message, details }, request): Wire | undefined {
+      if (/different conversation|signature|thinking`? block/i.test(message)) {
+        return anthropicWire(target, { ...refused, thinking: withIdsOf(request, refused.thinking) });
+      }
+      if (!details.retries && /thinking/i.test(message)) {
+        return anthropicWire({ ...target, thinking: undefined }, refused);
       }
       if (!refused.caching && /cache_control/.test(message)) {
         return anthropicWire(target, { ...refused, caching: true });

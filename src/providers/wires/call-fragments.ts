@@ -5,7 +5,9 @@ import type { Draft } from "./draft.ts";
 export interface Fragment {
   index?: number;
   id?: string | null;
-  function?: { name?: string | null; arguments?: unknown };
+  function?: { name?: string | null; arguments?: unknown } | null;
+  /** Gemini signs a call here, and refuses a history that lacks it. */
+  extra_content?: unknown;
 }
 
 interface Gathered {
@@ -13,6 +15,7 @@ interface Gathered {
   id?: string | null;
   name: string;
   json: string;
+  extra_content?: unknown;
 }
 
 /**
@@ -26,11 +29,16 @@ export function callGatherer(draft: Draft): { add(fragment: Fragment): void; end
   /** Passes calls on in their order, for as long as they are ready. */
   function pass(isReady: (call: Gathered) => boolean): void {
     for (let call; (call = calls[passed]) && isReady(call); passed++) {
+      if (call.extra_content) {
+        draft.seal("text");
+        draft.seal("thinking", { extra_content: call.extra_content });
+      }
       draft.call(call.id ?? undefined, call.name, call.json);
     }
   }
 
-  function add({ index, id, function: { name, arguments: args } = {} }: Fragment): void {
+  function add({ index, id, function: called, extra_content }: Fragment): void {
+    const { name, arguments: args } = called ?? {};
     const json = typeof args === "string" ? args : args ? JSON.stringify(args) : "";
     const atIndex = (call: Gathered): boolean => index === undefined || call.index === index;
     let call = calls.findLast((known) => id && known.id === id && atIndex(known)) ?? calls.findLast(atIndex);
@@ -42,6 +50,7 @@ export function callGatherer(draft: Draft): { add(fragment: Fragment): void; end
     }
     call.name ||= name ?? "";
     call.json += json;
+    call.extra_content ??= extra_content;
   }
 
   return { add, end: () => pass(() => true) };

@@ -7,7 +7,7 @@ import { knownModel } from "../known-models.ts";
 import { idOf, type Target } from "../target.ts";
 import { type Draft, unseal } from "./draft.ts";
 import { historyWriter, jsonItems } from "./history.ts";
-import { dataUrl, safeName, type Wire, writeBody } from "./wire.ts";
+import { dataUrl, safeName, type Wire, withIdsOf, writeBody } from "./wire.ts";
 
 /** The least that `max_output_tokens` may be. */
 const MIN_OUTPUT = 16;
@@ -17,13 +17,16 @@ interface Refused {
   summary?: boolean;
   /** A model that does not reason has nothing to encrypt. */
   encryption?: boolean;
+  limit?: boolean;
   /** The ids of replies whose reasoning the server can no longer read. */
   reasoning?: ReadonlySet<string>;
 }
 
 /** OpenAI's Responses format. Nothing is stored at the server, so reasoning travels encrypted in the history. */
 export function responsesWire(target: Target, refused: Refused = {}): Wire<Api.ResponseStreamEvent> {
-  const mayReason = !refused.encryption && (target.thinking || !knownModel(target.model));
+  const known = knownModel(target.model);
+  const mayReason = !refused.encryption && (target.thinking || !known);
+  let hasAnswered = false;
   const history = historyWriter({
     user: ({ content }) => jsonItems<Api.ResponseInputItem>({ role: "user", content: content.map(contentPart) }),
     assistant({ id, content }): string {
@@ -36,7 +39,10 @@ export function responsesWire(target: Target, refused: Refused = {}): Wire<Api.R
     path: "/responses",
     framing: "events",
     canSearchWeb: true,
-    reader: (draft) => (event) => read(event, draft, target),
+    reader: (draft) => (event) => {
+      hasAnswered = true;
+      return read(event, draft, target);
+    },
     body({ system, tools, messages, effort, webSearch, maxOutputTokens = Infinity }): string {
       const fixed: Api.ResponseCreateParamsStreaming = {
         ...target.endpoint.extraBody,
@@ -50,24 +56,25 @@ export function responsesWire(target: Target, refused: Refused = {}): Wire<Api.R
       };
       const summary = target.thinking && !refused.summary ? "auto" : undefined;
       const most = Math.min(maxOutputTokens, target.maxOutput ?? Infinity);
+      // Rate limits charge a request for all the output that it allows, so the model's own limit is left unsaid.
+      const isLimited = !refused.limit && most < (known?.maxOutput ?? Infinity);
       return writeBody(fixed, "input", history(messages), {
         reasoning: effort || summary ? { effort, summary } : undefined,
-        max_output_tokens: most === Infinity ? undefined : Math.max(MIN_OUTPUT, most),
+        max_output_tokens: isLimited ? Math.max(MIN_OUTPUT, most) : undefined,
       });
     },
     async without({ message, details: { status = 0 } }, request): Promise<Wire | undefined> {
+      const also = (more: Refused): Wire => responsesWire(target, { ...refused, ...more });
+      if (/reasoning.summar/i.test(message)) return also({ summary: true });
+      if (/encrypted content is not supported/i.test(message)) return also({ encryption: true });
+      if (/encrypted.content|required (following|'reasoning') item|item with id/i.test(message)) {
+        return also({ reasoning: withIdsOf(request, refused.reasoning) });
+      }
+      if (status === 400 && /max_output_tokens/.test(message)) return also({ limit: true });
       // OPENAI_BASE_URL often names a server that has only Chat Completions.
-      if ([404, 405, 501].includes(status) && !isVendor(target.endpoint)) {
+      if ([404, 405, 501].includes(status) && !hasAnswered && !isVendor(target.endpoint)) {
         return (await import("./chat.ts")).chatWire(target);
       }
-      if (!refused.summary && /reasoning.summar/i.test(message)) {
-        return responsesWire(target, { ...refused, summary: true });
-      }
-      if (/encrypted content is not supported/i.test(message)) {
-        return responsesWire(target, { ...refused, encryption: true });
-      }
-      if (!/encrypted.content|required (following|'reasoning') item/i.test(message)) return undefined;
-      return responsesWire(target, { ...refused, reasoning: new Set(request.messages.map(({ id }) => id)) });
     },
   };
 }

@@ -18,11 +18,22 @@ export interface Wire<Event = never> {
 
 /**
  * A request's body. What may change from step to step comes last, so that each body extends the one before.
- * `items` is JSON already.
+ * `items` is JSON already. A profile's `extraBody` in `fixed` overrides `changing`, though it cannot raise a limit.
  */
 export function writeBody(fixed: object, key: string, items: readonly string[], changing: JsonObject): string {
-  const end = JSON.stringify(changing).slice(1);
-  return `${JSON.stringify(fixed).slice(0, -1)},"${key}":[${items.join(",")}]${end === "}" ? "" : ","}${end}`;
+  const start: JsonObject = { ...fixed };
+  const last = Object.entries(changing).map(([name, ours]) => {
+    const theirs = start[name];
+    delete start[name];
+    return [name, typeof ours === "number" && typeof theirs === "number" ? Math.min(ours, theirs) : theirs ?? ours];
+  });
+  const end = JSON.stringify(Object.fromEntries(last)).slice(1);
+  return `${JSON.stringify(start).slice(0, -1)},"${key}":[${items.join(",")}]${end === "}" ? "" : ","}${end}`;
+}
+
+/** The ids that were refused before, and those of this request. One wire serves a session and its subagents. */
+export function withIdsOf({ messages }: ModelRequest, before: ReadonlySet<string> = new Set()): ReadonlySet<string> {
+  return new Set([...before, ...messages.map(({ id }) => id)]);
 }
 
 /** The words of a message. Where the model cannot see images, it is told of them. */
