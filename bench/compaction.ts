@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { heapSize } from "bun:jsc";
 import { frontTokens, messageTokens } from "../src/context/compaction/measure.ts";
-import { sum } from "../src/platform/fair-share.ts";
+import { sum } from "../src/platform/sum.ts";
 import type { Message, ReplyBlock } from "../src/protocol/message.ts";
 import type { Model, ModelRequest } from "../src/protocol/model.ts";
 import { createRuntime } from "../src/runtime/create-runtime.ts";

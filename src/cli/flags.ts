@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { readFileSync } from "node:fs";
 import { errorCode, errorMessage } from "../protocol/errors.ts";
+import { isObject } from "../protocol/json.ts";
 import type { JsonObject } from "../protocol/message.ts";
 import { EFFORTS } from "../protocol/model.ts";
 import { PERMISSION_MODES, type PermissionMode, toPermissionMode } from "../protocol/permission.ts";
@@ -173,6 +174,6 @@ function jsonObject(text: string): JsonObject {
   } catch (error) {
     throw new InvalidArgumentError(errorMessage(error));
   }
-  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as JsonObject;
+  if (isObject(value)) return value;
   throw new InvalidArgumentError("Give a JSON object.");
 }

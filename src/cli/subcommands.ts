@@ -8,6 +8,7 @@ import { onTermination } from "../platform/signals.ts";
 import { isatty } from "../platform/terminal.ts";
 import { oneLine, printable } from "../platform/text.ts";
 import type { Answer, Question } from "../protocol/question.ts";
+import { progressBar } from "../render/measures.ts";
 import { createRuntime } from "../runtime/create-runtime.ts";
 import type { FlagOptions } from "../runtime/options.ts";
 import type { Console } from "./console.ts";
@@ -73,8 +74,7 @@ async function runSubcommand(
 
 function progressLine(text: string, fraction: number | undefined): string {
   if (fraction === undefined) return printable(oneLine(text, 78));
-  const bar = "█".repeat(Math.round(Math.min(1, fraction) * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
-  return `${bar} ${Math.floor(fraction * 100)}% ${printable(oneLine(text, 48))}`;
+  return `${progressBar(fraction, BAR_WIDTH)} ${printable(oneLine(text, 48))}`;
 }
 
 async function confirm(question: Question, stderr: Output): Promise<Answer | undefined> {

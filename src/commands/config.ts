@@ -1,8 +1,8 @@
-import { isObject } from "../config/jsonc.ts";
 import { sourcedValues } from "../config/provenance.ts";
 import { isSecretName } from "../permissions/environment.ts";
 import { shortPath } from "../platform/paths.ts";
 import type { CommandOutput } from "../protocol/client.ts";
+import { isObject } from "../protocol/json.ts";
 import type { Command } from "./command.ts";
 
 const SECRET_FIELD = /authorization|api-?key|secret$|token$/i;

@@ -2,19 +2,17 @@ import { breakDown, type Part } from "../context/breakdown.ts";
 import { SUMMARY_TAG } from "../context/compaction/digest.ts";
 import { frontTokens } from "../context/compaction/measure.ts";
 import { compactNow } from "../context/compaction/pipeline.ts";
-import { sum } from "../platform/fair-share.ts";
 import { repairHistory } from "../loop/repair-history.ts";
+import { sum } from "../platform/sum.ts";
 import { plural } from "../platform/text.ts";
 import type { CommandOutput } from "../protocol/client.ts";
 import type { CompactionEvent } from "../protocol/compaction.ts";
-import type { LoggedEvent } from "../protocol/event.ts";
+import { isOwnStep, type LoggedEvent } from "../protocol/event.ts";
 import type { Turn } from "../protocol/extension.ts";
 import { promptTokens } from "../protocol/model.ts";
-import { isOwnStep } from "../runtime/context.ts";
 import type { Session } from "../runtime/session.ts";
 import { columns } from "./columns.ts";
 import type { Command } from "./command.ts";
-import { memoryCommands } from "./memory.ts";
 
 /** What fills a session's window. Figures are tokens. */
 export interface ContextReport {
@@ -81,7 +79,6 @@ export const contextCommands: Command[] = [
       });
     },
   },
-  ...memoryCommands,
 ];
 
 function report(session: Session, turn: Turn, events: readonly LoggedEvent[]): ContextReport {

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { settingsFile } from "../config/sources.ts";
 import { updateSetting } from "../config/update.ts";
 import { waitingRemarks } from "../extensions/claims.ts";
 import { originLabel } from "../extensions/origin.ts";
@@ -109,6 +109,6 @@ export async function showStyles({ site }: CommandContext): Promise<CommandOutpu
 export async function useStyle({ site }: CommandContext, [written]: string[]): Promise<CommandOutput> {
   const { folders, plugins } = readCatalog(site);
   const name = chooseStyle(findStyles(folders, plugins, projectOf(site)).items, written)?.name ?? "default";
-  await updateSetting(join(site.home, "settings.json"), ["outputStyle"], name);
+  await updateSetting(settingsFile(site, "user"), ["outputStyle"], name);
   return { data: { name }, text: `The style is ${name} from the next session, where no project sets another.` };
 }

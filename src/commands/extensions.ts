@@ -2,11 +2,6 @@ import type { Command } from "./command.ts";
 
 const YES = { "--yes": "agree to what the plugin runs, without being asked" };
 
-/** An operation whose code is loaded when it is run. */
-function from<Module>(load: () => Promise<Module>, pick: (module: Module) => Command["run"]): Command["run"] {
-  return async (...args) => pick(await load())(...args);
-}
-
 const definitions = (): Promise<typeof import("./definitions.ts")> => import("./definitions.ts");
 const hooks = (): Promise<typeof import("./hooks.ts")> => import("./hooks.ts");
 const plugins = (): Promise<typeof import("./plugins.ts")> => import("./plugins.ts");
@@ -16,33 +11,33 @@ export const extensionCommands: Command[] = [
     name: "skills list",
     summary: "list the skills and commands, with their cost and what was skipped",
     isDefault: true,
-    run: from(definitions, ({ showSkills }) => showSkills),
+    run: async (context) => (await definitions()).showSkills(context),
   },
   {
     name: "agents list",
     summary: "list the kinds of subagent",
     isDefault: true,
-    run: from(definitions, ({ showAgents }) => showAgents),
+    run: async (context) => (await definitions()).showAgents(context),
   },
   {
     name: "styles list",
     summary: "list the output styles",
     isDefault: true,
-    run: from(definitions, ({ showStyles }) => showStyles),
+    run: async (context) => (await definitions()).showStyles(context),
   },
   {
     name: "styles use",
     summary: "choose an output style, or default",
     usage: "<name>",
     ownerOnly: true,
-    run: from(definitions, ({ useStyle }) => useStyle),
+    run: async (context, args) => (await definitions()).useStyle(context, args),
   },
   {
     name: "hooks list",
     summary: "list the hooks, and those that were skipped",
     isDefault: true,
     ownerOnly: true,
-    run: from(hooks, ({ listHooks }) => listHooks),
+    run: async (context) => (await hooks()).listHooks(context),
   },
   {
     name: "hooks test",
@@ -50,14 +45,14 @@ export const extensionCommands: Command[] = [
     usage: "<event> [subject]",
     flags: { "--input <json>": "fields to put in the sample" },
     ownerOnly: true,
-    run: from(hooks, ({ testHooks }) => testHooks),
+    run: async (...given) => (await hooks()).testHooks(...given),
   },
   {
     name: "plugins list",
     summary: "list the installed plugins",
     isDefault: true,
     ownerOnly: true,
-    run: from(plugins, ({ listPlugins }) => listPlugins),
+    run: async (context) => (await plugins()).listPlugins(context),
   },
   {
     name: "plugins install",
@@ -65,7 +60,7 @@ export const extensionCommands: Command[] = [
     usage: "<source> [name]",
     flags: YES,
     ownerOnly: true,
-    run: from(plugins, ({ installPlugin }) => installPlugin),
+    run: async (...given) => (await plugins()).installPlugin(...given),
   },
   {
     name: "plugins enable",
@@ -73,14 +68,14 @@ export const extensionCommands: Command[] = [
     usage: "<name>",
     flags: YES,
     ownerOnly: true,
-    run: from(plugins, ({ enablePlugin }) => enablePlugin),
+    run: async (...given) => (await plugins()).enablePlugin(...given),
   },
   {
     name: "plugins disable",
     summary: "turn a plugin off",
     usage: "<name>",
     ownerOnly: true,
-    run: from(plugins, ({ disablePlugin }) => disablePlugin),
+    run: async (context, args) => (await plugins()).disablePlugin(context, args),
   },
   {
     name: "plugins update",
@@ -88,13 +83,13 @@ export const extensionCommands: Command[] = [
     usage: "[name]",
     flags: YES,
     ownerOnly: true,
-    run: from(plugins, ({ updatePlugins }) => updatePlugins),
+    run: async (...given) => (await plugins()).updatePlugins(...given),
   },
   {
     name: "plugins remove",
     summary: "uninstall a plugin",
     usage: "<name>",
     ownerOnly: true,
-    run: from(plugins, ({ removePlugin }) => removePlugin),
+    run: async (context, args) => (await plugins()).removePlugin(context, args),
   },
 ];

@@ -20,7 +20,7 @@ export function localClient(runtime: Runtime, session: Session): SessionClient {
     session: async () => session,
     ask: scope.ask,
     progress: (text, fraction) => scope.emit({ type: "progress", text, fraction }),
-    notify: (text) => scope.emit({ type: "notice", level: "warning", text }),
+    notify: scope.warn,
     signal: cancel.signal,
   });
   return {

@@ -1,6 +1,5 @@
 import { appendFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { sum } from "../platform/fair-share.ts";
 import { type Inventory, takeInventory } from "../context/memory/inventory.ts";
 import { notesIndex } from "../context/memory/notes.ts";
 import { candidatesIn } from "../context/memory/places.ts";
@@ -10,6 +9,7 @@ import { Policy } from "../permissions/policy.ts";
 import { editFile } from "../platform/editor.ts";
 import { makePrivateFolder, readText } from "../platform/files.ts";
 import { isInside, realPath, shortPath } from "../platform/paths.ts";
+import { sum } from "../platform/sum.ts";
 import { isatty } from "../platform/terminal.ts";
 import { oneLine } from "../platform/text.ts";
 import { estimateTokens } from "../platform/tokens.ts";

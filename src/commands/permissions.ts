@@ -1,18 +1,17 @@
 import { relative } from "node:path";
+import { settingsFile } from "../config/sources.ts";
 import type { Finding } from "../permissions/judge.ts";
 import type { Verdict } from "../permissions/modes.ts";
 import { Policy } from "../permissions/policy.ts";
 import { sampleCall } from "../permissions/sample-call.ts";
-import { removeRule, savedRulesFile } from "../permissions/saved-rules.ts";
+import { removeRule } from "../permissions/saved-rules.ts";
 import { shortPath } from "../platform/paths.ts";
 import { plural } from "../platform/text.ts";
 import type { CommandOutput } from "../protocol/client.ts";
 import { UsageError } from "../protocol/errors.ts";
 import { columns } from "./columns.ts";
 import type { Command, CommandContext } from "./command.ts";
-import { configCommands } from "./config.ts";
 import { sandboxStatus } from "./sandbox-status.ts";
-import { trustCommand } from "./trust.ts";
 
 const STRICTEST_FIRST: Verdict[] = ["deny", "ask", "allow"];
 
@@ -74,7 +73,7 @@ export const permissionCommands: Command[] = [
       if (rule === undefined && !current) {
         throw new UsageError("Name the rule. To see them, run: sharpclaw permissions");
       }
-      const file = savedRulesFile(site.config.places.root);
+      const file = settingsFile(site.config.places, "local");
       const wasSaved = rule !== undefined && !site.options.confined && await removeRule(rule, file);
       const other = policyOf(context).book.entries.find(({ verdict, text, source }) =>
         verdict === "allow" && text === rule && source !== relative(site.config.places.root, file)
@@ -86,8 +85,6 @@ export const permissionCommands: Command[] = [
       return { data: { revoked }, text: `Revoked ${plural(revoked, "rule")}.${rest}`, failed: revoked === 0 && !!rule };
     },
   },
-  trustCommand,
-  ...configCommands,
 ];
 
 function policyOf(context: CommandContext): Policy {

@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { settingsFile } from "../config/sources.ts";
 import { updateSetting } from "../config/update.ts";
 import { parseWanted, withStaged } from "../extensions/plugins/install.ts";
 import { type Installed, installedPlugins, installFolder, readInstalled } from "../extensions/plugins/installed.ts";
@@ -113,7 +113,7 @@ export async function updatePlugins(context: CommandContext, [name]: string[], f
 
 export async function removePlugin({ site }: CommandContext, [name = ""]: string[]): Promise<CommandOutput> {
   const { id } = findOwn(site, name);
-  const file = userSettings(site);
+  const file = settingsFile(site, "user");
   const isSet = site.config.layers.some((layer) => layer.file === file && id in (layer.settings.enabledPlugins ?? {}));
   if (isSet) await updateSetting(file, ["enabledPlugins", id], undefined);
   rmSync(installFolder(site.home, id), { recursive: true });
@@ -146,7 +146,7 @@ async function withConsent(
 }
 
 async function setEnabled(site: Site, id: string, enabled: boolean): Promise<string> {
-  await updateSetting(userSettings(site), ["enabledPlugins", id], enabled);
+  await updateSetting(settingsFile(site, "user"), ["enabledPlugins", id], enabled);
   const stronger = site.config.layers.findLast(({ scope, settings }) =>
     scope !== "user" && settings.enabledPlugins?.[id] !== undefined
   );
@@ -154,10 +154,6 @@ async function setEnabled(site: Site, id: string, enabled: boolean): Promise<str
     ? `, but not where ${stronger.file} holds`
     : "";
   return `${id} is ${enabled ? "enabled" : "disabled"} from the next session${exception}.`;
-}
-
-function userSettings({ home }: Site): string {
-  return join(home, "settings.json");
 }
 
 function findInstalled(site: Site, name: string): Installed {

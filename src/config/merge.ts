@@ -1,5 +1,5 @@
+import { isObject } from "../protocol/json.ts";
 import type { JsonObject } from "../protocol/message.ts";
-import { isObject } from "./jsonc.ts";
 import type { Settings } from "./schema.ts";
 
 /** Values that mean something only whole, so that a stronger layer replaces them. */

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { kindOf, reachable, readText } from "../platform/files.ts";
 import { isInside, realPath } from "../platform/paths.ts";
-import { isObject } from "./jsonc.ts";
+import { isObject } from "../protocol/json.ts";
 
 const SCRIPT_NAME = /\.((ba|z|fi)?sh|[cm]?[jt]s|py|rb|pl|php|lua|ps1|go|jar|awk|jq)$/;
 const INTERPRETER = /^(\.|source|(ba|z|da)?sh|node|bun|tsx|python[\d.]*|ruby|perl|php)$/;

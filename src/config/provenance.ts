@@ -1,4 +1,4 @@
-import { isObject } from "./jsonc.ts";
+import { isObject } from "../protocol/json.ts";
 import type { Layer } from "./load.ts";
 import { mergesWhole } from "./merge.ts";
 

@@ -1,5 +1,6 @@
+import { isObject } from "../protocol/json.ts";
 import type { JsonObject } from "../protocol/message.ts";
-import { isObject, parseJsonObject } from "./jsonc.ts";
+import { parseJsonObject } from "./jsonc.ts";
 import { HARMLESS, OWN_ONLY, type Settings } from "./schema.ts";
 import { type KeySelector, selects, selectsBelow } from "./settings/area.ts";
 import { serverTable } from "./settings/mcp.ts";

@@ -1,13 +1,16 @@
-import { dirname, join, resolve } from "node:path";
-import { readText } from "../platform/files.ts";
+import { dirname, isAbsolute, join } from "node:path";
+import type { Env } from "../platform/env.ts";
 import { expandPath } from "../platform/paths.ts";
-import { UsageError } from "../protocol/errors.ts";
+import { jsonOrFile } from "./jsonc.ts";
 
+/** Paths are absolute. */
 export interface Places {
-  env: Record<string, string | undefined>;
+  env: Env;
   cwd: string;
+  /** The git repository's root, or else `cwd`. */
   root: string;
   userHome: string;
+  /** The user's settings, skills and tokens: `~/.sharpclaw`. */
   home: string;
 }
 
@@ -37,6 +40,15 @@ export function claudeHome({ env, cwd, userHome }: Places): string {
   return expandPath(env.CLAUDE_CONFIG_DIR || "~/.claude", cwd, userHome);
 }
 
+/** The file that changes to a layer are written to. */
+export function settingsFile(
+  { home, root }: Pick<Places, "home" | "root">,
+  scope: "user" | "project" | "local",
+): string {
+  if (scope === "user") return join(home, "settings.json");
+  return join(root, ".sharpclaw", scope === "local" ? "settings.local.json" : "settings.json");
+}
+
 /** Every place to look, weakest first. `managed` holds the administrator's folders: Claude Code's, then ours. */
 export function settingsSources(
   places: Places,
@@ -63,9 +75,6 @@ export function settingsSources(
 }
 
 function flagSource(given: string, cwd: string): Source {
-  if (/^\s*[{[]/.test(given)) return { scope: "flags", file: "--settings", base: cwd, foreign: false, text: given };
-  const file = resolve(given);
-  const text = readText(file);
-  if (text === undefined) throw new UsageError(`--settings: ${file} is not a file.`);
-  return { scope: "flags", file, base: dirname(file), foreign: false, text };
+  const { file, text } = jsonOrFile("--settings", given);
+  return { scope: "flags", file, base: isAbsolute(file) ? dirname(file) : cwd, foreign: false, text };
 }

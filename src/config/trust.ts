@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { readText, writeAtomically } from "../platform/files.ts";
+import { reachable, readText, writeAtomically } from "../platform/files.ts";
 import { pathKey } from "../platform/paths.ts";
 import type { JsonObject } from "../protocol/message.ts";
 import { isRecipe, namedScripts } from "./named-scripts.ts";
@@ -123,9 +123,5 @@ function runnablePart(file: string): string | Uint8Array {
 
 /** A damaged file can only end trust, so it does not stop the run. */
 function objectIn(file: string): JsonObject | undefined {
-  try {
-    return JSON.parse(readText(file) ?? "{}");
-  } catch {
-    return undefined;
-  }
+  return reachable(() => JSON.parse(readText(file) ?? "{}"));
 }

@@ -1,6 +1,6 @@
 import * as v from "valibot";
+import { isObject } from "../protocol/json.ts";
 import type { JsonObject } from "../protocol/message.ts";
-import { isObject } from "./jsonc.ts";
 import { type Settings, settingsSchema } from "./schema.ts";
 
 /** The fields of valibot's schemas that lead to their children. */

@@ -1,4 +1,4 @@
-import type { Event, Halt } from "../protocol/event.ts";
+import { type Event, type Halt, isOwnStep } from "../protocol/event.ts";
 import { promptTokens } from "../protocol/model.ts";
 import { addSpend, noSpend } from "../protocol/spend.ts";
 
@@ -22,8 +22,7 @@ export class Meter {
 
   hear(event: Event): void {
     if (event.type === "step") addSpend(this.#spend, event);
-    const isOwnStep = event.type === "step" && !event.via && (event.purpose === "step" || event.purpose === "subagent");
-    if (isOwnStep || (event.type === "nested" && isRequest(event.event))) this.#steps++;
+    if (isOwnStep(event) || (event.type === "nested" && isRequest(event.event))) this.#steps++;
   }
 
   readonly limitReached = (): Halt | undefined => this.#ownLimit() ?? this.limits.outer?.();

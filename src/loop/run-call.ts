@@ -1,5 +1,5 @@
 import { errorMessage } from "../protocol/errors.ts";
-import type { Advice, Authorize, Extension, Turn } from "../protocol/extension.ts";
+import { type Advice, type Authorize, type Extension, stricter, type Turn } from "../protocol/extension.ts";
 import type { JsonObject } from "../protocol/message.ts";
 import { textOutput, type Tool, type ToolOutput, type ToolUse } from "../protocol/tool.ts";
 
@@ -15,7 +15,6 @@ export interface CallResult {
   output: ToolOutput;
 }
 
-const STRICTNESS: Record<Advice["verdict"], number> = { allow: 0, ask: 1, deny: 2 };
 const CANCELLED = "Not run: the turn was cancelled.";
 
 export function prepareUse(tool: Tool, input: JsonObject, callId: string): ToolUse {
@@ -57,8 +56,4 @@ export async function runCall(tool: Tool, input: JsonObject, callId: string, pip
   } catch (error) {
     return result(failure(error));
   }
-}
-
-function stricter(a: Advice | undefined, b: Advice | undefined): Advice | undefined {
-  return !a || (b && STRICTNESS[b.verdict] > STRICTNESS[a.verdict]) ? b : a;
 }

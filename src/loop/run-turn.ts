@@ -1,7 +1,7 @@
 import { errorMessage, UsageError } from "../protocol/errors.ts";
-import type { Emit, Halt, Outcome } from "../protocol/event.ts";
+import { type Emit, type Halt, noteEvent, type Outcome } from "../protocol/event.ts";
 import type { Authorize, Extension, Turn } from "../protocol/extension.ts";
-import { callsOf, type Message, noteMessage, textOf, type UserMessage } from "../protocol/message.ts";
+import { callsOf, type Message, textOf, type UserMessage } from "../protocol/message.ts";
 import { type Model, OverflowError, type Reply } from "../protocol/model.ts";
 import { advanceHistory } from "../protocol/state.ts";
 import { specOf, type Tool } from "../protocol/tool.ts";
@@ -114,7 +114,7 @@ async function converse(pipeline: Pipeline, options: TurnOptions, outcome: Outco
     if (setback && setbacks >= setback.tries) return setback.halt;
     if (called || reply.stop === "pause") continue;
     if (setback) {
-      turn.emit({ type: "message", message: noteMessage(setback.note) });
+      turn.emit(noteEvent(setback.note));
       continue;
     }
 

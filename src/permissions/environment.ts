@@ -1,6 +1,5 @@
 import type { Settings } from "../config/schema.ts";
-
-type Variables = Record<string, string | undefined>;
+import type { Env } from "../platform/env.ts";
 
 const PROVIDERS =
   "ANTHROPIC|CLAUDE|CLAUDE_CODE|OPENAI|AZURE_OPENAI|OLLAMA|OPENROUTER|GEMINI|GROQ|MISTRAL|DEEPSEEK|XAI|" +
@@ -28,7 +27,7 @@ export function isSecretName(name: string): boolean {
 }
 
 /** The variables that hold keys to models, or to services that the settings name. */
-export function providerKeys(env: Variables, settings: Settings): Record<string, string> {
+export function providerKeys(env: Env, settings: Settings): Record<string, string> {
   // Whole layers are searched, so that no feature's key is missed when it gains such a setting.
   const text = JSON.stringify(settings, (key, value) => key === "hooks" || key === "mcpServers" ? undefined : value);
   const named = new Set([...text.matchAll(/"apiKeyEnv":"(\w+)"/g)].map(([, name]) => name));
@@ -42,7 +41,7 @@ export function providerKeys(env: Variables, settings: Settings): Record<string,
 
 /** What a command is given. A key is also left out under any other name. A tenant's commands get no secret at all. */
 export function commandEnvironment(
-  env: Variables,
+  env: Env,
   keys: Record<string, string>,
   confined: boolean,
 ): Record<string, string> {
@@ -53,7 +52,7 @@ export function commandEnvironment(
   });
 }
 
-function defined(env: Variables, keep: (name: string, value: string) => boolean): Record<string, string> {
+function defined(env: Env, keep: (name: string, value: string) => boolean): Record<string, string> {
   return Object.fromEntries(
     Object.entries(env).flatMap(([name, value]) => value !== undefined && keep(name, value) ? [[name, value]] : []),
   );

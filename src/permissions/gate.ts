@@ -1,5 +1,5 @@
 import { errorMessage } from "../protocol/errors.ts";
-import type { Emit } from "../protocol/event.ts";
+import { type Emit, warningEvent } from "../protocol/event.ts";
 import type { Advice, Authorization, Turn } from "../protocol/extension.ts";
 import type { Display, JsonObject, Message } from "../protocol/message.ts";
 import type { Model } from "../protocol/model.ts";
@@ -117,7 +117,7 @@ export class Gate {
           return await classify(await classifierModel(), { call: request, reason, messages: userHistory() }, channel);
         } catch (error) {
           const text = `The classifier gave no answer: ${errorMessage(error)}`;
-          if (!signal?.aborted) emit({ type: "notice", level: "warning", text });
+          if (!signal?.aborted) emit(warningEvent(text));
         }
       },
       async askUser(reason: string, rule?: string): Promise<Answer | undefined> {

@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from "node:path";
+import type { Env } from "../platform/env.ts";
 import type { Display } from "../protocol/message.ts";
 import type { ToolOutput } from "../protocol/tool.ts";
 import { assignmentsIn, findDotenvFiles, stampOf } from "./dotenv-files.ts";
@@ -26,7 +27,7 @@ export class Masker {
   #started = false;
 
   constructor(
-    private readonly env: Record<string, string | undefined>,
+    private readonly env: Env,
     private readonly keys: () => Record<string, string>,
     private readonly folders: readonly string[],
   ) {}

@@ -1,5 +1,6 @@
+import { noteEvent } from "../protocol/event.ts";
 import type { Turn } from "../protocol/extension.ts";
-import { noteMessage } from "../protocol/message.ts";
+import { latestNote } from "../protocol/message.ts";
 import type { PermissionMode } from "../protocol/permission.ts";
 
 const PIN = "mode";
@@ -16,12 +17,9 @@ export function modeNotes(mode: () => PermissionMode): { beforeRun(): void; befo
     // A resume or a rewind changes what the model has been told.
     beforeRun: () => void (told = undefined),
     beforeModel({ messages, emit }: Turn): void {
-      if (told === undefined) {
-        const last = messages.findLast((message) => message.role === "note" && message.pin === PIN);
-        told = last?.role === "note" ? last.text : BACK_TO_WORK;
-      }
+      told ??= latestNote(messages, PIN)?.text ?? BACK_TO_WORK;
       const text = NOTES[mode()] ?? BACK_TO_WORK;
-      if (text !== told) emit({ type: "message", message: noteMessage(text, PIN) });
+      if (text !== told) emit(noteEvent(text, PIN));
       told = text;
     },
   };

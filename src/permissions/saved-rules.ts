@@ -1,18 +1,16 @@
 import { dirname, join } from "node:path";
-import { parseJsonObject } from "../config/jsonc.ts";
+import { readJsonFile } from "../config/jsonc.ts";
+import { type Places, settingsFile } from "../config/sources.ts";
 import type { Trust } from "../config/trust.ts";
 import { updateSetting } from "../config/update.ts";
 import { validSettings } from "../config/validate.ts";
-import { kindOf, readText, writeAtomically } from "../platform/files.ts";
+import { kindOf, writeAtomically } from "../platform/files.ts";
 import { isInside, realPath } from "../platform/paths.ts";
 
-export function savedRulesFile(root: string): string {
-  return join(root, ".sharpclaw", "settings.local.json");
-}
-
 /** Adds allow rules to the project's local settings. They are the user's own words, so they are trusted at once. */
-export async function saveRules(rules: readonly string[], root: string, trust: Trust): Promise<void> {
-  const file = savedRulesFile(root);
+export async function saveRules(rules: readonly string[], places: Places, trust: Trust): Promise<void> {
+  const { root } = places;
+  const file = settingsFile(places, "local");
   if (!isInside(realPath(file), root)) throw new Error(`${file} is a link that leaves the project.`);
   const ignoreFile = join(dirname(file), ".gitignore");
   if (!kindOf(ignoreFile) && isInside(realPath(ignoreFile), root)) {
@@ -31,6 +29,6 @@ export async function removeRule(rule: string, file: string): Promise<boolean> {
 
 function allowRulesIn(file: string): string[] {
   const ignored = (): void => {};
-  const settings = validSettings(parseJsonObject(readText(file) ?? "", file), { invalid: ignored, unknown: ignored });
+  const settings = validSettings(readJsonFile(file) ?? {}, { invalid: ignored, unknown: ignored });
   return settings.permissions?.allow ?? [];
 }

@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path";
-import type { Config, Places } from "../config/load.ts";
-import { claudeHome } from "../config/sources.ts";
+import type { Config } from "../config/load.ts";
+import { claudeHome, type Places } from "../config/sources.ts";
+import type { Env } from "../platform/env.ts";
 import { kindOf, reachable } from "../platform/files.ts";
 import { once } from "../platform/once.ts";
 import { expandPath, isInside, movedTo, realPath } from "../platform/paths.ts";
@@ -39,7 +40,7 @@ export class Territory implements Anchors {
   readonly cwd: string;
   readonly root: string;
   readonly userHome: string;
-  readonly env: Places["env"];
+  readonly env: Env;
   readonly workspace: readonly string[];
   /** Further folders that commands may change. */
   readonly writable: readonly string[];

@@ -8,7 +8,3 @@ export function fairShare(sizes: readonly number[], budget: number): number {
   }
   return Infinity;
 }
-
-export function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
-}

@@ -1,3 +1,5 @@
+import { isObject } from "../protocol/json.ts";
+
 /** A Markdown file's header and text. */
 export interface FrontMatter {
   /** By key in lower case and without `-` or `_`, so `allowed-tools` and `allowedTools` are one field. */
@@ -51,7 +53,7 @@ function fieldKey(name: string): string {
 function parseMapping(yaml: string): Record<string, unknown> | undefined {
   try {
     const value = Bun.YAML.parse(yaml);
-    return typeof value === "object" && value !== null && !Array.isArray(value) ? value as Fields : undefined;
+    return isObject(value) ? value : undefined;
   } catch {
     return undefined;
   }

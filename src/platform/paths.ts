@@ -57,6 +57,11 @@ export function movedTo(to: string, from: string, path: string): string {
   return isInside(path, from) ? join(to, relative(from, path)) : path;
 }
 
+/** A path from `folder` if it lies there, and otherwise whole. */
+export function shownPath(path: string, folder: string): string {
+  return isInside(path, folder) ? relative(folder, path) || "." : path;
+}
+
 /** A path as one would type it in `cwd`. */
 export function shortPath(path: string, { cwd, userHome }: { cwd: string; userHome: string }): string {
   if (isInside(path, cwd) && path !== cwd && cwd !== "/") return relative(cwd, path);

@@ -1,3 +1,4 @@
+import { onAbort } from "../platform/abort.ts";
 import { type JsonObject, shortId } from "../protocol/message.ts";
 import { parseInput } from "../protocol/parse-input.ts";
 import type { Answer, Ask, Question } from "../protocol/question.ts";
@@ -20,16 +21,14 @@ export class HostQuestions {
     if (!request || this.#hostLeft) return undefined;
     const id = shortId();
     const { promise, resolve } = Promise.withResolvers<Reply | undefined>();
-    const withdraw = (): void => {
+    using _listening = onAbort(signal, () => {
       this.write({ type: "control_cancel_request", request_id: id });
       resolve(undefined);
-    };
+    });
     this.#waiting.set(id, resolve);
-    signal?.addEventListener("abort", withdraw);
     this.write({ type: "control_request", request_id: id, request: { subtype: "can_use_tool", ...request } });
     const reply = await promise;
     this.#waiting.delete(id);
-    signal?.removeEventListener("abort", withdraw);
     if (!reply) return undefined;
     if (reply.error !== undefined) return { allow: false, reason: reply.error };
     return this.#answerFrom(reply.response, question);

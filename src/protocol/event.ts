@@ -1,5 +1,5 @@
 import type { ContextEvent } from "./compaction.ts";
-import type { JsonObject, Message } from "./message.ts";
+import { type JsonObject, type Message, noteMessage } from "./message.ts";
 import type { Progress, Purpose, Reply, ToolSpec, Usage } from "./model.ts";
 import type { DecisionEvent, PermissionMode } from "./permission.ts";
 import type { Answer, Question } from "./question.ts";
@@ -132,4 +132,19 @@ const LIVE: Record<LiveEvent["type"], true> = {
 
 export function isLive(event: Event): event is LiveEvent {
   return event.type in LIVE;
+}
+
+/** Whether an event counts a request that held this session's own history. */
+export function isOwnStep(event: Event): boolean {
+  return event.type === "step" && !event.via && (event.purpose === "step" || event.purpose === "subagent");
+}
+
+/** Tells the user. */
+export function warningEvent(text: string): Extract<Event, { type: "notice" }> {
+  return { type: "notice", level: "warning", text };
+}
+
+/** Tells the model. */
+export function noteEvent(text: string, pin?: string): Extract<Event, { type: "message" }> {
+  return { type: "message", message: noteMessage(text, pin) };
 }

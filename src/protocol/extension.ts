@@ -51,3 +51,10 @@ export type Authorization =
   | { allowed: false; reason: string };
 
 export type Authorize = (use: ToolUse, advice: Advice | undefined, turn: Turn) => Promise<Authorization>;
+
+const STRICTNESS: Record<Advice["verdict"], number> = { allow: 0, ask: 1, deny: 2 };
+
+/** Of two that are as strict, the first. */
+export function stricter(a: Advice | undefined, b: Advice | undefined): Advice | undefined {
+  return !a || (b && STRICTNESS[b.verdict] > STRICTNESS[a.verdict]) ? b : a;
+}

@@ -111,3 +111,12 @@ export function textOf(blocks: readonly (Content | ReplyBlock)[], separator: str
 export function callsOf(message: { content: readonly ReplyBlock[] }): Call[] {
   return message.content.filter((block) => block.type === "call");
 }
+
+export function latestNote(messages: readonly Message[], pin: string): NoteMessage | undefined {
+  return messages.findLast((message): message is NoteMessage => message.role === "note" && message.pin === pin);
+}
+
+/** What the model has not been sent yet. */
+export function sinceLastReply(messages: readonly Message[]): Message[] {
+  return messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+}

@@ -56,3 +56,10 @@ export function specOf({ name, description, inputSchema }: ToolSpec): ToolSpec {
 export function mayChange(access: readonly Access[]): boolean {
   return access.some(({ kind }) => kind !== "read" && kind !== "network");
 }
+
+/** What a command is seen to do to files. */
+export interface Effects {
+  readOnly: boolean;
+  /** Absolute paths, with any wildcards as typed, that it writes, moves or deletes. There may be more. */
+  writes: string[];
+}

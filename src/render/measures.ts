@@ -16,3 +16,9 @@ export function ago(ms: number): string {
   if (minutes < 60) return `${minutes}m ago`;
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / (24 * 60))}d ago`;
 }
+
+/** `███░░░ 50%`. */
+export function progressBar(fraction: number, width: number): string {
+  const done = Math.min(1, Math.max(0, fraction));
+  return `${"█".repeat(Math.round(done * width)).padEnd(width, "░")} ${Math.floor(done * 100)}%`;
+}

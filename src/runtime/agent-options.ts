@@ -1,3 +1,4 @@
+import { changesNothing } from "../permissions/modes.ts";
 import { errorMessage, UsageError } from "../protocol/errors.ts";
 import { toPermissionMode } from "../protocol/permission.ts";
 import { findAgent } from "../tools/agent.ts";
@@ -33,7 +34,7 @@ export function optionsAsAgent(options: SessionOptions, agent: AgentDefinition):
     maxTurns: options.maxTurns ?? agent.maxTurns,
     tools: options.tools ?? agent.tools,
     disallowedTools: [...options.disallowedTools ?? [], ...agent.disallowedTools ?? []],
-    permissionMode: mode === "plan" || mode === "readOnly" ? looking : flag,
+    permissionMode: mode && changesNothing(mode) ? looking : flag,
   };
 }
 

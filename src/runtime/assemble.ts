@@ -51,7 +51,7 @@ export interface Parent {
 export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
   const inherited = parent?.parts;
   await wireTelemetry(scope);
-  const catalog = inherited?.catalog ?? await loadCatalog(scope);
+  const catalog = inherited?.catalog ?? loadCatalog(scope);
   const agent = scope.options.agent === undefined ? undefined : chosenAgent(catalog, scope.options.agent);
   if (agent) scope.options = optionsAsAgent(scope.options, agent);
   const { options } = scope;
@@ -98,7 +98,9 @@ export async function assemble(scope: Scope, parent?: Parent): Promise<Parts> {
     ...options.extensions ?? [],
     toolbox.extension,
     workspace.extension,
-    ...options.jsonSchema ? [(await import("./structured-output.ts")).structuredOutput(options.jsonSchema)] : [],
+    ...options.jsonSchema
+      ? [(await import("../extensions/structured-output.ts")).structuredOutput(options.jsonSchema)]
+      : [],
     context.compaction,
   ];
 

@@ -1,14 +1,10 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import { type AgentDefinition, findAgents } from "../extensions/agents/definitions.ts";
 import type { Project } from "../extensions/documents.ts";
 import { extensionFolders, type Location, locationsOf, projectFirst, type Skipped } from "../extensions/origin.ts";
 import { activePlugins } from "../extensions/plugins/installed.ts";
-import { MANIFEST, type Plugin } from "../extensions/plugins/manifest.ts";
+import type { Plugin } from "../extensions/plugins/manifest.ts";
 import { demandsOf } from "../extensions/skills/demands.ts";
 import { SkillLibrary } from "../extensions/skills/library.ts";
-import { kindOf, reachable } from "../platform/files.ts";
-import { realPath } from "../platform/paths.ts";
 import { findAgent } from "../tools/agent.ts";
 import type { Scope } from "./scope.ts";
 import type { Site } from "./site.ts";
@@ -47,11 +43,9 @@ export function readCatalog(site: Site): Catalog {
   };
 }
 
-export async function loadCatalog(scope: Scope): Promise<Catalog> {
+export function loadCatalog(scope: Scope): Catalog {
   const catalog = readCatalog(scope);
-  for (const { name, reason } of catalog.skipped.plugins) {
-    scope.emit({ type: "notice", level: "warning", text: `Skipped the plugin ${name}. ${reason}` });
-  }
+  for (const { name, reason } of catalog.skipped.plugins) scope.warn(`Skipped the plugin ${name}. ${reason}`);
   return catalog;
 }
 
@@ -66,25 +60,6 @@ export function skillLibrary(site: Site & Pick<Scope, "subagent">, { plugins, fo
     folders: () => subagent ? folders : foldersOf(site),
     nested: !subagent && !options.bare && options.settingSources?.includes("project") !== false,
   });
-}
-
-/** Where the plugins and the user's own extensions really are. A link or `--plugin-dir` may lead into the workspace. */
-export function exemptFromTrust({ config }: Site, { plugins, folders }: Catalog): string[] {
-  // A plugin may be the whole workspace, so its parts are named too.
-  const ofPlugins = plugins.flatMap(({ root, paths, hooks, bin, mcpServers }) => {
-    config.trust.vouchFor({ file: join(root, MANIFEST), what: "mcpServers", content: mcpServers, folder: root });
-    const named = [...Object.values(paths).flat(), ...hooks.map(({ file }) => file), ...bin ? [bin] : []];
-    return [root, ...named, ...[MANIFEST, "hooks/hooks.json", ".mcp.json"].map((name) => join(root, name))];
-  });
-  const own = folders.filter(({ scope }) => scope !== "project");
-  const linked = (["skills", "commands", "agents"] as const).flatMap((kind) => locationsOf(kind, own, []))
-    .flatMap(({ path }) => reachable(() => kindOf(path) && [realPath(path), ...linksIn(path)]) ?? []);
-  return [...ofPlugins, ...linked];
-}
-
-function linksIn(folder: string): string[] {
-  const links = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
-  return links.flatMap(({ name }) => [name, `${name}/SKILL.md`]).map((name) => realPath(join(folder, name)));
 }
 
 /** The agent that a session runs as. */

@@ -5,7 +5,7 @@ import { compactionExtension } from "../context/compaction/extension.ts";
 import { Gauge } from "../context/compaction/gauge.ts";
 import { type MemoryExtension, memoryExtension } from "../context/memory/extension.ts";
 import { once } from "../platform/once.ts";
-import type { Event, StepEvent } from "../protocol/event.ts";
+import { isOwnStep } from "../protocol/event.ts";
 import type { Extension, Turn } from "../protocol/extension.ts";
 import { promptTokens } from "../protocol/model.ts";
 import type { Guard } from "./guard.ts";
@@ -26,9 +26,7 @@ export interface Context {
 
 export function wireContext(scope: Scope, { guard, hooks }: { guard: Guard; hooks: Hooks }): Context {
   const { options, state } = scope;
-  const prompts = promptsOf(scope, (file) => {
-    scope.emit({ type: "notice", level: "warning", text: `${file} was skipped. To allow it, run: sharpclaw trust` });
-  });
+  const prompts = promptsOf(scope, (file) => scope.warn(`${file} was skipped. To allow it, run: sharpclaw trust`));
   const window = ({ model }: Turn): number => Math.min(model.window, state.windows[model.id] ?? Infinity);
   const notesFolder = scope.subagent ? undefined : notesFolderOf(scope);
   if (notesFolder) guard.openFolder(notesFolder, "write");
@@ -40,7 +38,7 @@ export function wireContext(scope: Scope, { guard, hooks }: { guard: Guard; hook
     fire: (event, input, signal) => hooks.fire(event, input, signal),
   };
   scope.subscribe((event) => {
-    if (isOwnStep(event)) compactor.gauge.count(promptTokens(event.usage));
+    if (event.type === "step" && isOwnStep(event)) compactor.gauge.count(promptTokens(event.usage));
   });
 
   const compaction = compactionExtension(compactor);
@@ -84,9 +82,4 @@ async function openOutputsOfOrigins(scope: Scope, guard: Guard): Promise<void> {
       break;
     }
   }
-}
-
-/** Whether an event counts a request that held this session's history. */
-export function isOwnStep(event: Event): event is StepEvent {
-  return event.type === "step" && !event.via && (event.purpose === "step" || event.purpose === "subagent");
 }

@@ -1,3 +1,4 @@
+import { onAbort } from "../platform/abort.ts";
 import type { StampedEvent } from "../protocol/event.ts";
 import type { Journal } from "./journal.ts";
 
@@ -24,8 +25,7 @@ export async function* follow(journal: Journal, after: number, until: AbortSigna
     if (backlog.push({ event, seq: heard }) > MAX_BACKLOG) fallBehind();
     wake();
   });
-  const onAbort = (): void => wake();
-  until.addEventListener("abort", onAbort);
+  using _listening = onAbort(until, () => wake());
   try {
     while (behind || backlog.length > 0 || !until.aborted) {
       if (behind) {
@@ -46,6 +46,5 @@ export async function* follow(journal: Journal, after: number, until: AbortSigna
     }
   } finally {
     unsubscribe();
-    until.removeEventListener("abort", onAbort);
   }
 }

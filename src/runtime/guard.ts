@@ -7,14 +7,14 @@ import { changesNothing, DEFAULT_MODE } from "../permissions/modes.ts";
 import { configuredMode, Policy } from "../permissions/policy.ts";
 import { readRules, typedRules } from "../permissions/rules/rule-book.ts";
 import { toSandboxPolicy } from "../permissions/sandbox-policy.ts";
-import type { Effects } from "../permissions/shell/effects.ts";
 import { once } from "../platform/once.ts";
 import { errorMessage } from "../protocol/errors.ts";
+import { warningEvent } from "../protocol/event.ts";
 import type { Authorize, Extension } from "../protocol/extension.ts";
 import { type Message, textOf } from "../protocol/message.ts";
 import type { PermissionMode } from "../protocol/permission.ts";
 import type { Destination, SandboxPolicy, SandboxStatus } from "../protocol/shell.ts";
-import type { Access, ToolUse } from "../protocol/tool.ts";
+import type { Access, Effects, ToolUse } from "../protocol/tool.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Models } from "./models.ts";
 import type { Scope } from "./scope.ts";
@@ -81,7 +81,7 @@ export function wireGuard(
     for (const { verdict, text, source, problem } of policy.book.problems) {
       // A rule of the settings that allows nothing does no harm, so only `sharpclaw permissions` lists those.
       if (verdict === "allow" && !source.startsWith("--")) continue;
-      emit({ type: "notice", level: "warning", text: `Skipped the ${verdict} rule ${text} in ${source}: ${problem}.` });
+      emit(warningEvent(`Skipped the ${verdict} rule ${text} in ${source}: ${problem}.`));
     }
   });
   // A subagent has no plan to offer.
@@ -157,10 +157,9 @@ function share(scope: Scope, { approvals, territory }: Policy): Shared {
     const minutes = saves ? Infinity : settings.permissions?.approvalMinutes ?? APPROVAL_MINUTES;
     approvals.add(rules, SESSION_SOURCE, root, minutes);
     try {
-      if (saves) await (await import("../permissions/saved-rules.ts")).saveRules(rules, places.root, trust);
+      if (saves) await (await import("../permissions/saved-rules.ts")).saveRules(rules, places, trust);
     } catch (error) {
-      const text = `The rule holds for this session, but was not saved: ${errorMessage(error)}`;
-      scope.emit({ type: "notice", level: "warning", text });
+      scope.warn(`The rule holds for this session, but was not saved: ${errorMessage(error)}`);
     }
   }
 

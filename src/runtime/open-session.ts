@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { LOG_VERSION } from "../protocol/event.ts";
+import { LOG_VERSION, warningEvent } from "../protocol/event.ts";
 import { assemble, type Parent } from "./assemble.ts";
 import { Journal } from "./journal.ts";
 import { Questions } from "./questions.ts";
@@ -24,6 +24,7 @@ export async function openSession(site: Site, parent?: Parent): Promise<Session>
     state: log.state,
     subagent: parent && { type: parent.agentType, depth: (parent.scope.subagent?.depth ?? 0) + 1 },
     emit,
+    warn: (text) => emit(warningEvent(text)),
     subscribe,
     ask: (parent?.scope ?? questions).ask,
     canAsk: (parent?.scope ?? questions).canAsk,
@@ -41,9 +42,7 @@ export async function openSession(site: Site, parent?: Parent): Promise<Session>
     if (options.onEvent) subscribe(options.onEvent);
     if (log.state.seq === 0) emit({ type: "session", version: LOG_VERSION, id: log.id, cwd, parent: parent?.scope.id });
     if (options.name && options.name !== log.state.name) emit({ type: "renamed", name: options.name });
-    for (const text of [...parent ? [] : site.config.warnings, ...log.warnings]) {
-      emit({ type: "notice", level: "warning", text });
-    }
+    for (const text of [...parent ? [] : site.config.warnings, ...log.warnings]) scope.warn(text);
     return new Session(scope, await assemble(scope, parent), journal, questions, cleanUp);
   } catch (error) {
     await cleanUp();

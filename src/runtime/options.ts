@@ -1,3 +1,4 @@
+import type { Env } from "../platform/env.ts";
 import type { StampedEvent } from "../protocol/event.ts";
 import type { Extension } from "../protocol/extension.ts";
 import type { JsonObject } from "../protocol/message.ts";
@@ -69,7 +70,7 @@ export interface FlagOptions {
 
 /** What only a program that embeds the runtime can give. */
 export interface HostOptions {
-  env?: Record<string, string | undefined>;
+  env?: Env;
   /** The session's folder. Whoever answers does not own this machine, so what lies beyond is denied, not asked. */
   confined?: string;
   /** Folders that neither tools nor commands may see into, but for the workspace and the session's own files. */

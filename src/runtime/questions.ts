@@ -1,3 +1,4 @@
+import { onAbort } from "../platform/abort.ts";
 import { errorMessage } from "../protocol/errors.ts";
 import type { Emit } from "../protocol/event.ts";
 import { shortId } from "../protocol/message.ts";
@@ -13,9 +14,8 @@ export class Questions {
     if (!this.canAsk || signal?.aborted) return undefined;
     const id = shortId();
     const { promise, resolve } = Promise.withResolvers<Answer | undefined>();
-    const giveUp = (): void => resolve(undefined);
+    using _listening = onAbort(signal, () => resolve(undefined));
     this.#waiting.set(id, resolve);
-    signal?.addEventListener("abort", giveUp);
     try {
       this.emit({ type: "question", id, question });
       this.handler?.(question, signal).then(resolve, (error) => resolve({ allow: false, reason: errorMessage(error) }));
@@ -24,7 +24,6 @@ export class Questions {
       return answer;
     } finally {
       this.#waiting.delete(id);
-      signal?.removeEventListener("abort", giveUp);
     }
   };
 

@@ -1,3 +1,4 @@
+import { onAbort } from "../platform/abort.ts";
 import type { Emit, Outcome } from "../protocol/event.ts";
 import { textOutput, type ToolContext, type ToolOutput } from "../protocol/tool.ts";
 import { DEFAULT_AGENT, findAgent, type SubagentTask } from "../tools/agent.ts";
@@ -20,10 +21,9 @@ export async function runSubagent(
   options.worktree = (task.isolation ?? agent.isolation) === "worktree";
   const parent = { scope, parts, agentType: agent.name, limitReached };
   const child = await openSession({ ...scope, options }, parent);
-  const cancel = (): void => void child.send({ type: "cancel" });
   try {
     signal.throwIfAborted();
-    signal.addEventListener("abort", cancel);
+    using _listening = onAbort(signal, () => void child.send({ type: "cancel" }));
     emit({ type: "subagent", callId, agent: agent.name, session: child.id });
     child.subscribe(relay(callId, child.id, emit));
     const outcome = await child.prompt(task.prompt);
@@ -33,7 +33,6 @@ export async function runSubagent(
     await child.close();
     return report(outcome, lastWords);
   } finally {
-    signal.removeEventListener("abort", cancel);
     await child.close();
   }
 }

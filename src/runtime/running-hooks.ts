@@ -6,9 +6,10 @@ import { SessionHooks } from "../extensions/hooks/session-hooks.ts";
 import type { HookTable } from "../extensions/hooks/tables.ts";
 import { TurnHooks } from "../extensions/hooks/turn-hooks.ts";
 import type { Verdict } from "../extensions/hooks/verdict.ts";
+import type { Env } from "../platform/env.ts";
 import { kindOf } from "../platform/files.ts";
 import { errorMessage } from "../protocol/errors.ts";
-import type { Emit, Halt } from "../protocol/event.ts";
+import { type Emit, type Halt, warningEvent } from "../protocol/event.ts";
 import type { Turn } from "../protocol/extension.ts";
 import type { JsonObject, UserMessage } from "../protocol/message.ts";
 import type { PermissionMode } from "../protocol/permission.ts";
@@ -32,7 +33,7 @@ const MODE_NAMES: Partial<Record<PermissionMode, string>> = {
   dangerFullAccess: "bypassPermissions",
 };
 
-export function hookEnv({ env, config }: Site): Site["env"] {
+export function hookEnv({ env, config }: Site): Env {
   return { ...env, ...config.settings.env };
 }
 
@@ -101,15 +102,13 @@ export function runHooks(
       const { items, skipped } = readHooks(tables);
       dispatcher.hooks.push(...items);
       for (const { name, file, reason, expected } of quietly ? [] : skipped) {
-        if (!expected) emit({ type: "notice", level: "warning", text: `${file}: skipped a ${name} hook: ${reason}.` });
+        if (!expected) emit(warningEvent(`${file}: skipped a ${name} hook: ${reason}.`));
       }
       return hooks;
     },
     start: () =>
       starting ??= start(source, startUp.signal).catch((error) => {
-        if (!startUp.signal.aborted) {
-          emit({ type: "notice", level: "warning", text: `SessionStart: ${errorMessage(error)}` });
-        }
+        if (!startUp.signal.aborted) emit(warningEvent(`SessionStart: ${errorMessage(error)}`));
       }),
     async beforeRun(prompt, turn): Promise<{ halt?: Halt }> {
       current = turn;

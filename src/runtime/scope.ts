@@ -16,6 +16,8 @@ export interface Scope extends Site {
   subagent?: { type: string; depth: number };
   /** For events outside a turn. Inside one, use the turn's `emit`, which also keeps its history and limits. */
   emit: Emit;
+  /** Tells the user. */
+  warn(text: string): void;
   subscribe(listener: (event: StampedEvent) => void): () => void;
   ask: Ask;
   canAsk: boolean;

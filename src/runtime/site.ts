@@ -1,21 +1,16 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Config, loadConfig } from "../config/load.ts";
+import type { Places } from "../config/sources.ts";
+import type { Env } from "../platform/env.ts";
 import { kindOf } from "../platform/files.ts";
 import { expandPath, projectRoot, realPath } from "../platform/paths.ts";
 import { UsageError } from "../protocol/errors.ts";
 import type { SessionOptions } from "./options.ts";
 
 /** Where work happens and under which settings. Sessions and commands both start from one. Paths are absolute. */
-export interface Site {
+export interface Site extends Places {
   options: SessionOptions;
-  env: Record<string, string | undefined>;
-  cwd: string;
-  /** The git repository's root, or else `cwd`. */
-  root: string;
-  userHome: string;
-  /** The user's settings, skills and tokens: `~/.sharpclaw`. */
-  home: string;
   /** The top of all stored data: `home`, or `--storage-root`. */
   storageRoot: string;
   /** Sessions, checkpoints and notes of this host and tenant, at or below `storageRoot`. */
@@ -41,11 +36,11 @@ export function locate(options: SessionOptions): Site {
   return { ...places, options, storageRoot, dataRoot, config: loadConfig(places, options) };
 }
 
-export function homeOf(env: Site["env"]): string {
+export function homeOf(env: Env): string {
   return absolute(env.SHARPCLAW_HOME || "~/.sharpclaw", env);
 }
 
-function absolute(path: string, env: Site["env"]): string {
+function absolute(path: string, env: Env): string {
   return realPath(expandPath(path, process.cwd(), env.HOME || homedir()));
 }
 

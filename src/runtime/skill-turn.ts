@@ -5,7 +5,7 @@ import type { SkillLibrary } from "../extensions/skills/library.ts";
 import { readSlash } from "../extensions/skills/slash.ts";
 import { failure, prepareUse, runCall } from "../loop/run-call.ts";
 import { realPath } from "../platform/paths.ts";
-import type { Emit } from "../protocol/event.ts";
+import { type Emit, noteEvent, warningEvent } from "../protocol/event.ts";
 import type { Advice, Turn } from "../protocol/extension.ts";
 import { type Content, type JsonObject, noteMessage, shortId, textOf, toContent } from "../protocol/message.ts";
 import type { Model } from "../protocol/model.ts";
@@ -43,7 +43,7 @@ export class SkillTurn {
   async expand(prompt: string): Promise<Content[]> {
     const slash = readSlash(prompt, this.library);
     if (!slash?.skill) {
-      if (slash) this.turn.emit({ type: "notice", level: "warning", text: slash.doubt });
+      if (slash) this.turn.emit(warningEvent(slash.doubt));
       return [];
     }
     const { skill, args } = slash;
@@ -63,15 +63,11 @@ export class SkillTurn {
     for (const name of names) {
       const skill = this.library.find(name);
       if (!skill?.forModel) {
-        this.turn.emit({
-          type: "notice",
-          level: "warning",
-          text: `There is no skill "${name}" for the agent to load.`,
-        });
+        this.turn.emit(warningEvent(`There is no skill "${name}" for the agent to load.`));
         continue;
       }
       const files = await this.#begin(skill, "", `The skill ${skill.name}:`, "agent");
-      if (files.length > 0) this.turn.emit({ type: "message", message: noteMessage(textOf(files)) });
+      if (files.length > 0) this.turn.emit(noteEvent(textOf(files)));
     }
   }
 
@@ -89,7 +85,7 @@ export class SkillTurn {
     const context = { callId: `skill_${shortId()}`, emit, signal, limitReached };
     const invoked = await this.#invoke(skill, { args, by, context });
     if (invoked.kind === "loaded") {
-      emit({ type: "message", message: noteMessage(`${heading}\n\n${invoked.text}`, `skill:${skill.name}`) });
+      emit(noteEvent(`${heading}\n\n${invoked.text}`, `skill:${skill.name}`));
       return invoked.files;
     }
     const report = this.uses.guard.mask(textOf(invoked.report.content));
@@ -115,7 +111,7 @@ export class SkillTurn {
         if (isUsersChoice || guard.policy.letsSkillAllow(skill.name, args)) return guard.allowForTurn(rules, source);
         const text = `The model loaded ${source}, whose allowed-tools do not hold in ${guard.mode()} mode. ` +
           `To let them, allow: Skill(${skill.name})`;
-        context.emit({ type: "notice", level: "warning", text });
+        context.emit(warningEvent(text));
       },
       denyForTurn: (rules, source) => this.#denied.push(...rules.map((rule) => ({ rule, source }))),
       useModel: async (name) => void (this.model = await models.resolve(name)),

@@ -1,17 +1,19 @@
 import { dirname } from "node:path";
 import { skippedNotice } from "../config/load.ts";
+import { exemptFromTrust } from "../extensions/exempt.ts";
 import { announceSkills } from "../extensions/skills/announce.ts";
 import { isForUser } from "../extensions/skills/discover.ts";
 import { skillTool } from "../extensions/skills/skill-tool.ts";
+import { announceStyle } from "../extensions/styles/announce.ts";
 import { textField } from "../platform/front-matter.ts";
 import { realPath } from "../platform/paths.ts";
 import { oneLine } from "../platform/text.ts";
 import type { SlashCommand } from "../protocol/client.ts";
-import { errorMessage } from "../protocol/errors.ts";
+import { warningEvent } from "../protocol/event.ts";
 import type { Extension, Turn } from "../protocol/extension.ts";
-import { type Content, type Message, noteMessage, textOf, type UserMessage } from "../protocol/message.ts";
+import { type Content, type Message, textOf, type UserMessage } from "../protocol/message.ts";
 import type { Tool } from "../protocol/tool.ts";
-import { agentOf, type Catalog, exemptFromTrust, projectOf, skillLibrary } from "./catalog.ts";
+import { agentOf, type Catalog, projectOf, skillLibrary } from "./catalog.ts";
 import type { Guard } from "./guard.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Models } from "./models.ts";
@@ -37,8 +39,6 @@ export interface SkillUses {
   tool(name: string): Tool | undefined;
 }
 
-const STYLE_PIN = "output-style";
-
 export function wireSkills(scope: Scope, uses: SkillUses): Skills {
   const { catalog, guard } = uses;
   const { settings } = scope.config;
@@ -48,7 +48,7 @@ export function wireSkills(scope: Scope, uses: SkillUses): Skills {
   let inUse: Promise<SkillTurn> | undefined;
   let listingIsStale = false;
   for (const { root } of catalog.plugins) guard.openFolder(root, "read");
-  if (!scope.subagent) guard.policy.territory.keep(exemptFromTrust(scope, catalog));
+  if (!scope.subagent) guard.policy.territory.keep(exemptFromTrust(catalog, scope.config.trust));
 
   function skillTurn(): Promise<SkillTurn> {
     return inUse ??= import("./skill-turn.ts").then(({ SkillTurn }) => {
@@ -72,7 +72,7 @@ export function wireSkills(scope: Scope, uses: SkillUses): Skills {
 
   async function equipAgent({ emit }: Turn): Promise<void> {
     const { skills, waiting } = agentOf(scope, catalog) ?? {};
-    if (waiting?.length) emit({ type: "notice", level: "warning", text: skippedNotice(waiting, scope.root) });
+    if (waiting?.length) emit(warningEvent(skippedNotice(waiting, scope.root)));
     if (skills && scope.state.turns === 1) await (await skillTurn()).preload(skills);
   }
 
@@ -82,7 +82,7 @@ export function wireSkills(scope: Scope, uses: SkillUses): Skills {
     inUse = undefined;
     if (isFirst) reopenFolders(next.messages);
     else library.refresh();
-    if (isFirst && !scope.subagent) await announceStyle(scope, catalog, next);
+    if (isFirst && !scope.subagent) await announceStyle(settings.outputStyle, catalog, projectOf(scope), next);
     announce(next, textOf(prompt.content.slice(0, 1)));
     if (isFirst) await equipAgent(next);
     // A subagent's prompt is a model's words, which must not pass for the user's command.
@@ -110,20 +110,4 @@ export function wireSkills(scope: Scope, uses: SkillUses): Skills {
         { name, summary: oneLine(description, 200), usage: textField(fields, "argument-hint"), kind: "skill" }
       )),
   };
-}
-
-/** A note and not a part of the system prompt, so that a change of style leaves the provider's cache whole. */
-async function announceStyle(scope: Scope, { folders, plugins }: Catalog, turn: Turn): Promise<void> {
-  const { outputStyle } = scope.config.settings;
-  const last = turn.messages.findLast((message) => message.role === "note" && message.pin === STYLE_PIN);
-  if (!outputStyle && !last && plugins.every(({ paths }) => paths["output-styles"].length === 0)) return;
-  const { chooseStyle, findStyles } = await import("../extensions/styles/styles.ts");
-  try {
-    const style = chooseStyle(findStyles(folders, plugins, projectOf(scope)).items, outputStyle);
-    const text = style ? `The user's style for all your answers:\n${style.body.trim()}` : "Answer in your usual style.";
-    const said = last?.role === "note" ? last.text : undefined;
-    if ((style || said) && said !== text) turn.emit({ type: "message", message: noteMessage(text, STYLE_PIN) });
-  } catch (error) {
-    turn.emit({ type: "notice", level: "warning", text: errorMessage(error) });
-  }
 }

@@ -8,7 +8,7 @@ export async function wireTelemetry(scope: Scope): Promise<void> {
   const exporters = createExporters(telemetry, {
     id: scope.id,
     offline: scope.options.offline === true,
-    warn: (text) => scope.emit({ type: "notice", level: "warning", text }),
+    warn: scope.warn,
   });
   const stopHearing = scope.subscribe((event) => exporters.forEach(({ hear }) => hear(event)));
   scope.onClose(async () => {

@@ -45,8 +45,7 @@ export async function enterWorktree(scope: Scope, hooks: Hooks): Promise<void> {
     if (!worktree) await hooks.fire("WorktreeRemove", { worktree_path: path });
     else if (await removeWorktreeIfUnchanged(worktree, env)) return scope.emit({ type: "moved", cwd });
     if (!kindOf(path)) return;
-    const text = `The work is in the worktree ${path}${worktree ? `, on the branch ${worktree.branch}` : ""}.`;
-    scope.emit({ type: "notice", level: "warning", text });
+    scope.warn(`The work is in the worktree ${path}${worktree ? `, on the branch ${worktree.branch}` : ""}.`);
   });
 }
 

@@ -1,4 +1,4 @@
-import type { LoggedEvent } from "../protocol/event.ts";
+import { isOwnStep, type LoggedEvent } from "../protocol/event.ts";
 import { promptTokens } from "../protocol/model.ts";
 
 /** Where one step's time went, in milliseconds. */
@@ -28,7 +28,7 @@ export async function stepTimings(events: AsyncIterable<LoggedEvent> | LoggedEve
       if (last && askedAt !== undefined) last.waitingMs += event.at - Math.max(askedAt, repliedAt);
       askedAt = undefined;
     }
-    if (event.type === "step" && !event.via && (event.purpose === "step" || event.purpose === "subagent")) {
+    if (event.type === "step" && isOwnStep(event)) {
       const { usage, firstTokenMs, ms: modelMs } = event;
       const tokens = { tokensIn: promptTokens(usage), tokensOut: usage.output };
       const step = (last?.step ?? 0) + 1;

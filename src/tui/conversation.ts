@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { once } from "../platform/once.ts";
-import { isInside } from "../platform/paths.ts";
+import { shortPath } from "../platform/paths.ts";
 import { plural } from "../platform/text.ts";
 import { VERSION } from "../platform/version.ts";
 import type { SessionClient, SlashCommand } from "../protocol/client.ts";
@@ -210,7 +210,7 @@ export class Conversation implements Driver, Desk {
     if (!busy) this.view = { ...this.view, ...BETWEEN_TURNS };
     this.#hasTurns = history.some(({ type }) => type === "turn_start");
     this.#warmedModel = undefined;
-    const folder = isInside(cwd, homedir()) ? `~${cwd.slice(homedir().length)}` : cwd;
+    const folder = shortPath(cwd, { cwd, userHome: homedir() });
     this.show({ kind: "drawn", lines: [`${bold("sharpclaw")} ${dim(`${VERSION} · ${label(folder, 200)}`)}`] });
     const skipped = entries.length - REPLAYED_ENTRIES;
     if (skipped > 0) this.show(notice(`${plural(skipped, "earlier item")} not shown. /export has them all.`));

@@ -1,3 +1,4 @@
+import { onAbort } from "../platform/abort.ts";
 import { printable } from "../platform/text.ts";
 import { claimInterrupts } from "./interrupts.ts";
 import { type Driver, EXIT_HINT, EXIT_WINDOW_MS, type Field, GUARD_MS, type Menu, type Surface } from "./surface.ts";
@@ -93,16 +94,13 @@ export class LineMode implements Surface {
     if (this.#isPrompting) process.stdout.write("\n");
   }
 
-  #read(signal?: AbortSignal): Promise<string | undefined> {
+  async #read(signal?: AbortSignal): Promise<string | undefined> {
     const { promise, resolve } = Promise.withResolvers<string | undefined>();
-    const giveUp = (): void => resolve(undefined);
+    using _listening = onAbort(signal, () => resolve(undefined));
     this.#readers.push(resolve);
-    signal?.addEventListener("abort", giveUp);
-    if (signal?.aborted) giveUp();
-    return promise.finally(() => {
-      signal?.removeEventListener("abort", giveUp);
-      if (this.#readers.includes(resolve)) this.#readers.splice(this.#readers.indexOf(resolve), 1);
-    });
+    const line = await promise;
+    if (this.#readers.includes(resolve)) this.#readers.splice(this.#readers.indexOf(resolve), 1);
+    return line;
   }
 
   #onLine(line: string, driver: Driver): void {

@@ -1,8 +1,9 @@
+import { sum } from "../../platform/sum.ts";
 import { estimateTokens } from "../../platform/tokens.ts";
 import { callsOf, type Message, textOf, userMessage } from "../../protocol/message.ts";
 import { meteredCall } from "../../protocol/metered-call.ts";
 import { OverflowError } from "../../protocol/model.ts";
-import { fairShare, sum } from "../../platform/fair-share.ts";
+import { fairShare } from "../../platform/fair-share.ts";
 import { elide } from "./cut.ts";
 import { isRecord } from "./digest.ts";
 import { SAFE_OUTPUT_TOKENS } from "./gauge.ts";

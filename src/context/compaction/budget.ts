@@ -1,5 +1,5 @@
 import type { Rewrite } from "../../protocol/compaction.ts";
-import type { Message, UserMessage } from "../../protocol/message.ts";
+import { type Message, sinceLastReply, type UserMessage } from "../../protocol/message.ts";
 import { fairShare } from "../../platform/fair-share.ts";
 import { pinOf } from "../pins.ts";
 import { cutMessage, type Save } from "./cut.ts";
@@ -8,7 +8,7 @@ import { shareOf } from "./shares.ts";
 
 /** Stage 1. Caps what has arrived since the model last spoke. It has not been sent yet, so no cache is broken. */
 export function budget(messages: readonly Message[], space: number, save: Save): Rewrite[] {
-  const fresh = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+  const fresh = sinceLastReply(messages);
   const isOutput = (message: Message): boolean => message.role !== "user" && pinOf(message) === undefined;
   const forOutput = Math.min(
     shareOf("result", space),

@@ -1,6 +1,6 @@
+import { sum } from "../../platform/sum.ts";
 import type { Rewrite } from "../../protocol/compaction.ts";
 import { type Message, noteMessage } from "../../protocol/message.ts";
-import { sum } from "../../platform/fair-share.ts";
 import { pinOf } from "../pins.ts";
 import { detached } from "./carry.ts";
 import { DIGEST_TAG, digestOf, isRecord } from "./digest.ts";

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { writeAtomically } from "../../platform/files.ts";
+import { sum } from "../../platform/sum.ts";
 import { estimateTokens, headWithin, tailWithin } from "../../platform/tokens.ts";
 import { type Content, type Message, shortId } from "../../protocol/message.ts";
-import { fairShare, sum } from "../../platform/fair-share.ts";
+import { fairShare } from "../../platform/fair-share.ts";
 import { blockTokens, messageTokens } from "./measure.ts";
 
 /** Saves what compaction takes out where the model can read it, and gives the path. */

@@ -1,5 +1,5 @@
+import { sum } from "../../platform/sum.ts";
 import type { Message } from "../../protocol/message.ts";
-import { sum } from "../../platform/fair-share.ts";
 import { latestPins, RULE_PIN } from "../pins.ts";
 import { idsOf } from "./exchanges.ts";
 import { messageTokens } from "./measure.ts";

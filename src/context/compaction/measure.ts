@@ -1,7 +1,7 @@
+import { sum } from "../../platform/sum.ts";
 import { estimateTokens } from "../../platform/tokens.ts";
 import type { Turn } from "../../protocol/extension.ts";
 import type { Content, Message, ReplyBlock } from "../../protocol/message.ts";
-import { sum } from "../../platform/fair-share.ts";
 
 /** About the most that a provider charges for one image. */
 const IMAGE_TOKENS = 1600;

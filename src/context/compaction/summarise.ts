@@ -1,8 +1,9 @@
+import { sum } from "../../platform/sum.ts";
 import { estimateTokens } from "../../platform/tokens.ts";
 import type { Rewrite } from "../../protocol/compaction.ts";
 import { errorMessage } from "../../protocol/errors.ts";
+import { warningEvent } from "../../protocol/event.ts";
 import { type Message, noteMessage } from "../../protocol/message.ts";
-import { sum } from "../../platform/fair-share.ts";
 import { pinOf } from "../pins.ts";
 import { askForSummary } from "./ask-for-summary.ts";
 import { carry } from "./carry.ts";
@@ -44,7 +45,7 @@ export async function summarise(old: readonly Message[], pass: Pass, manual?: { 
   const summary = await askForSummary({ messages: told, tokens, focus: manual?.focus }, pass).catch((error) => {
     pass.turn.signal.throwIfAborted();
     const text = `The model gave no summary, so one was made from the record. ${errorMessage(error)}`;
-    pass.turn.emit({ type: "notice", level: "warning", text });
+    pass.turn.emit(warningEvent(text));
     return mechanicalSummary(told.filter(({ id }) => !carried.has(id)), tokens);
   });
   // The summary takes the place of the last message that goes, so that it follows the requests that it covers.

@@ -1,5 +1,6 @@
 import { kindOf, reachable } from "../../platform/files.ts";
 import { isInside, shortPath } from "../../platform/paths.ts";
+import { warningEvent } from "../../protocol/event.ts";
 import type { Extension, Turn } from "../../protocol/extension.ts";
 import { type Message, type NoteMessage, noteMessage } from "../../protocol/message.ts";
 import { describeEnvironment } from "../environment.ts";
@@ -61,7 +62,7 @@ export function memoryExtension(options: MemoryOptions): MemoryExtension {
   }
 
   function warn(turn: Turn, text: string): void {
-    if (!warned.has(text)) turn.emit({ type: "notice", level: "warning", text });
+    if (!warned.has(text)) turn.emit(warningEvent(text));
     warned.add(text);
   }
 

@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import type { Env } from "../../platform/env.ts";
 import { listFolder, readText } from "../../platform/files.ts";
 import { tryGit } from "../../platform/git.ts";
 import { ancestors } from "../../platform/paths.ts";
@@ -23,7 +24,7 @@ export interface Inventory {
 export async function takeInventory(
   source: MemorySource,
   notesFolder: string | undefined,
-  env: Record<string, string | undefined>,
+  env: Env,
 ): Promise<Inventory> {
   const inventory: Inventory = { files: [], skipped: [] };
   const starting = loadMemory(startingCandidates(source), source);
@@ -47,7 +48,7 @@ export async function takeInventory(
   return inventory;
 }
 
-async function nestedFolders({ root, cwd }: MemorySource, env: Record<string, string | undefined>): Promise<string[]> {
+async function nestedFolders({ root, cwd }: MemorySource, env: Env): Promise<string[]> {
   const patterns = NESTED_FILES.map((name) => `:(glob,icase)**/${name}`);
   const { stdout } = await tryGit(["ls-files", "-zco", "--exclude-standard", "--", ...patterns], { cwd: root, env });
   const paths = stdout.toString().split("\0").filter(Boolean);

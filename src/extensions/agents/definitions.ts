@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { isObject } from "../../config/jsonc.ts";
 import type { Claim, Trust } from "../../config/trust.ts";
 import { field, type Fields, listField, textField, toFields } from "../../platform/front-matter.ts";
 import { UsageError } from "../../protocol/errors.ts";
+import { isObject } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/message.ts";
 import { toPermissionMode } from "../../protocol/permission.ts";
 import { weighClaims } from "../claims.ts";

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { writeAtomically } from "../../platform/files.ts";
 import { head } from "../../platform/text.ts";
+import { warningEvent } from "../../protocol/event.ts";
 import { type JsonObject, shortId } from "../../protocol/message.ts";
 import type { ToolUse } from "../../protocol/tool.ts";
 import { EVENTS, type HookEvent } from "./events.ts";
@@ -105,8 +106,7 @@ export class Dispatcher {
   }
 
   #heed(hook: Hook, verdict: Verdict): Verdict {
-    const warn = (text: string): void =>
-      this.place.emit({ type: "notice", level: "warning", text: this.place.mask(head(text, MAX_TEXT)) });
+    const warn = (text: string): void => this.place.emit(warningEvent(this.place.mask(head(text, MAX_TEXT))));
     if (verdict.failure) warn(verdict.failure);
     if (verdict.message) warn(verdict.message);
     if (verdict.context) this.notes.push(`From a ${hook.event} hook:\n${this.#fit(verdict.context)}`);

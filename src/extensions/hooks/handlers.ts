@@ -1,10 +1,13 @@
 import { isLocalHost } from "../../platform/addresses.ts";
+import type { Env } from "../../platform/env.ts";
 import { makePrivateFolder } from "../../platform/files.ts";
 import { runProcess } from "../../platform/processes.ts";
 import { oneLine } from "../../platform/text.ts";
+import { MAX_TIMER_MS } from "../../platform/timers.ts";
 import { headWithin } from "../../platform/tokens.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import type { Emit } from "../../protocol/event.ts";
+import { isObject, tryParseJson } from "../../protocol/json.ts";
 import { type JsonObject, textOf, userMessage } from "../../protocol/message.ts";
 import { meteredCall } from "../../protocol/metered-call.ts";
 import type { Model } from "../../protocol/model.ts";
@@ -20,7 +23,7 @@ export interface HookPlace {
   /** Asked each time, since a session can move into a worktree. */
   cwd(): string;
   root: string;
-  env: Record<string, string | undefined>;
+  env: Env;
   offline?: boolean;
   model(name: string): Promise<Model>;
   emit: Emit;
@@ -29,7 +32,6 @@ export interface HookPlace {
 type Of<Type extends Handler["type"]> = Extract<Handler, { type: Type }>;
 
 const DEFAULT_SECONDS = { command: 600, http: 600, prompt: 30 };
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs one hook. Whatever goes wrong is part of the verdict; it throws only once `signal` has aborted. */
 export async function runHook(hook: Hook, input: JsonObject, place: HookPlace, signal: AbortSignal): Promise<Verdict> {
@@ -148,9 +150,6 @@ async function askModel(
 
 /** Models like to put a fence or a sentence around their JSON. */
 function jsonIn(text: string): JsonObject {
-  try {
-    return JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
-  } catch {
-    return {};
-  }
+  const value = tryParseJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+  return isObject(value) ? value : {};
 }

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { isObject } from "../../config/jsonc.ts";
 import { oneLine } from "../../platform/text.ts";
 import { describeIssue } from "../../protocol/define-tool.ts";
 import { errorMessage } from "../../protocol/errors.ts";
+import { isObject } from "../../protocol/json.ts";
 import type { Origin, Skipped } from "../origin.ts";
 import { type HookEvent, toEvent, UNSUPPORTED_EVENTS } from "./events.ts";
 import type { HookTable } from "./tables.ts";

@@ -1,7 +1,7 @@
 import { plural } from "../../platform/text.ts";
-import type { Halt } from "../../protocol/event.ts";
+import { type Halt, noteEvent } from "../../protocol/event.ts";
 import type { Advice, Extension, Turn } from "../../protocol/extension.ts";
-import { type Content, type JsonObject, noteMessage, textOf, type UserMessage } from "../../protocol/message.ts";
+import { type Content, type JsonObject, textOf, type UserMessage } from "../../protocol/message.ts";
 import type { ToolOutput, ToolUse } from "../../protocol/tool.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 
@@ -89,7 +89,7 @@ export class TurnHooks implements Extension {
   }
 
   deliverNotes(turn: Turn): void {
-    for (const text of this.dispatcher.notes.splice(0)) turn.emit({ type: "message", message: noteMessage(text) });
+    for (const text of this.dispatcher.notes.splice(0)) turn.emit(noteEvent(text));
   }
 
   #halt(objection?: string): Halt | undefined {

@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { oneLine } from "../../platform/text.ts";
 import { describeIssue } from "../../protocol/define-tool.ts";
-import type { Advice } from "../../protocol/extension.ts";
+import { type Advice, stricter } from "../../protocol/extension.ts";
+import { tryParseJson } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/message.ts";
 import type { Answer } from "../../protocol/question.ts";
 import { EVENTS, type HookEvent } from "./events.ts";
@@ -66,7 +67,6 @@ const outputSchema = v.object({
 
 const BLOCKING_EXIT = 2;
 const NO_REASON = "A hook objected, and gave no reason.";
-const STRICTNESS = ["allow", "ask", "deny"];
 
 export function toVerdict(event: HookEvent, { code, stdout, stderr }: HandlerResult): Verdict {
   const printed = stdout.trim();
@@ -83,10 +83,8 @@ export function toVerdict(event: HookEvent, { code, stdout, stderr }: HandlerRes
 }
 
 function fromJson(event: HookEvent, printed: string): Verdict | undefined {
-  let json: unknown;
-  try {
-    json = JSON.parse(printed);
-  } catch {
+  const json = tryParseJson(printed);
+  if (json === undefined) {
     return EVENTS[event].speaks ? undefined : { failure: "its output starts with { but is not JSON" };
   }
   const parsed = v.safeParse(outputSchema, json);
@@ -127,12 +125,11 @@ export function mergeVerdicts(verdicts: readonly Verdict[]): Verdict {
   const all = <Key extends keyof Verdict>(key: Key): NonNullable<Verdict[Key]>[] =>
     verdicts.map((verdict) => verdict[key]).filter((value) => value !== undefined && value !== null);
   const joined = (key: "blocked" | "stop" | "context"): string | undefined => all(key).join("\n") || undefined;
-  const strictness = ({ verdict }: Advice): number => STRICTNESS.indexOf(verdict);
   return {
     blocked: joined("blocked"),
     stop: joined("stop"),
     context: joined("context"),
-    advice: all("advice").sort((a, b) => strictness(a) - strictness(b)).at(-1),
+    advice: all("advice").reduceRight(stricter, undefined),
     answer: all("answer").find(({ allow }) => !allow) ?? all("answer").at(-1),
     input: all("input").at(-1),
     output: all("output").at(-1),

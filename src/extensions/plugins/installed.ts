@@ -1,13 +1,14 @@
 import { join, resolve } from "node:path";
-import { isObject } from "../../config/jsonc.ts";
+import { readJsonFile } from "../../config/jsonc.ts";
 import type { Settings } from "../../config/schema.ts";
 import { claudeHome, type Places } from "../../config/sources.ts";
 import { listFolder } from "../../platform/files.ts";
 import { expandPath, isInside } from "../../platform/paths.ts";
 import { errorMessage, UsageError } from "../../protocol/errors.ts";
+import { isObject } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/message.ts";
 import type { Found } from "../origin.ts";
-import { type Plugin, readJsonFile, readPlugin } from "./manifest.ts";
+import { type Plugin, readPlugin } from "./manifest.ts";
 import type { PluginSource } from "./sources.ts";
 
 /** What is kept beside an installed plugin's files, so that it can be updated. */

@@ -1,8 +1,9 @@
 import { basename, join, resolve } from "node:path";
-import { isObject, parseJsonObject } from "../../config/jsonc.ts";
-import { kindOf, readText } from "../../platform/files.ts";
+import { readJsonFile } from "../../config/jsonc.ts";
+import { kindOf } from "../../platform/files.ts";
 import { isInside, realPath } from "../../platform/paths.ts";
 import { UsageError } from "../../protocol/errors.ts";
+import { isObject } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/message.ts";
 import type { Kind } from "../origin.ts";
 
@@ -39,11 +40,6 @@ export const MANIFEST = ".claude-plugin/plugin.json";
 export const PLUGIN_NAME = /^\w[\w.-]{0,99}$/;
 
 const UNSUPPORTED = ["lspServers", "dependencies", "monitors", "channels"];
-
-export function readJsonFile(file: string): JsonObject | undefined {
-  const text = readText(file);
-  return text === undefined ? undefined : parseJsonObject(text, file);
-}
 
 export function dataFolder(home: string, id: string): string {
   return join(home, "plugins", "data", id);

@@ -1,12 +1,13 @@
 import { join } from "node:path";
-import { isObject } from "../../config/jsonc.ts";
+import { readJsonFile } from "../../config/jsonc.ts";
 import type { Settings } from "../../config/schema.ts";
 import { claudeHome, type Places } from "../../config/sources.ts";
 import { oneLine } from "../../platform/text.ts";
 import { UsageError } from "../../protocol/errors.ts";
+import { isObject } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/message.ts";
 import { installedPlugins } from "./installed.ts";
-import { PLUGIN_NAME, readJsonFile } from "./manifest.ts";
+import { PLUGIN_NAME } from "./manifest.ts";
 import { declaredSource, type Fetched, type Fetching, fetchSource, inside, type PluginSource } from "./sources.ts";
 
 export interface Marketplace extends Fetched {

@@ -1,11 +1,12 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { isObject } from "../../config/jsonc.ts";
 import type { Places } from "../../config/sources.ts";
+import type { Env } from "../../platform/env.ts";
 import { kindOf } from "../../platform/files.ts";
 import { git } from "../../platform/git.ts";
 import { expandPath, isInside, realPath } from "../../platform/paths.ts";
 import { UsageError } from "../../protocol/errors.ts";
+import { isObject } from "../../protocol/json.ts";
 
 /** Where a plugin or a marketplace comes from. */
 export type PluginSource =
@@ -28,7 +29,7 @@ export interface Fetched {
 export interface Fetching {
   /** A folder that the caller removes afterwards. */
   scratch: string;
-  env: Places["env"];
+  env: Env;
   offline?: boolean;
   signal: AbortSignal;
 }

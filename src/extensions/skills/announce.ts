@@ -1,5 +1,6 @@
+import { noteEvent } from "../../protocol/event.ts";
 import type { Turn } from "../../protocol/extension.ts";
-import { noteMessage, shortId } from "../../protocol/message.ts";
+import { latestNote, noteMessage, shortId } from "../../protocol/message.ts";
 import { describeSkill, listingBudget, listingHeading, listSkills } from "./listing.ts";
 import { type Described, searchSkills } from "./search.ts";
 
@@ -10,7 +11,7 @@ const HINT_TOKENS = 40;
 /** Tells the model of the skills: all of them when they change, and later only those that a prompt seems to need. */
 export function announceSkills(skills: readonly Described[], turn: Turn, prompt: string, share?: number): void {
   const notes = turn.messages.filter((message) => message.role === "note");
-  const last = notes.findLast(({ pin }) => pin === PIN);
+  const last = latestNote(notes, PIN);
   if (skills.length === 0 && !last) return;
   const budget = listingBudget(turn.model.window, share);
   // The note's id records what was listed, so that a resumed session does not list the same again.
@@ -24,6 +25,6 @@ export function announceSkills(skills: readonly Described[], turn: Turn, prompt:
     .filter(({ name }) => !notes.some(({ text }) => text.includes(`\n${name}: `)))
     .map((skill) => describeSkill(skill, HINT_TOKENS));
   if (hints.length > 0) {
-    turn.emit({ type: "message", message: noteMessage(`Skills that may fit:\n${hints.join("\n")}`) });
+    turn.emit(noteEvent(`Skills that may fit:\n${hints.join("\n")}`));
   }
 }

@@ -6,6 +6,7 @@ import { kindOf } from "../../platform/files.ts";
 import { listField, textField } from "../../platform/front-matter.ts";
 import { expandPath } from "../../platform/paths.ts";
 import { errorMessage } from "../../protocol/errors.ts";
+import { warningEvent } from "../../protocol/event.ts";
 import { type Content, type JsonObject, textOf } from "../../protocol/message.ts";
 import type { ToolContext, ToolOutput } from "../../protocol/tool.ts";
 import type { HookTable } from "../hooks/tables.ts";
@@ -48,7 +49,7 @@ const MAX_FILES = 20;
 /** Brings a skill's rules into force and makes its text, or runs it in a subagent. Throws if one of its commands fails. */
 export async function invokeSkill(skill: Skill, invocation: Invocation, host: SkillHost): Promise<Invoked> {
   const { name, fields, scope, plugin, file } = skill;
-  const warn = (text: string): void => invocation.context.emit({ type: "notice", level: "warning", text });
+  const warn = (text: string): void => invocation.context.emit(warningEvent(text));
   const variables = {
     CLAUDE_SKILL_DIR: dirname(file),
     CLAUDE_PROJECT_DIR: host.root,

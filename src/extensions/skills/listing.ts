@@ -1,4 +1,5 @@
-import { fairShare, sum } from "../../platform/fair-share.ts";
+import { fairShare } from "../../platform/fair-share.ts";
+import { sum } from "../../platform/sum.ts";
 import { oneLine } from "../../platform/text.ts";
 import { estimateTokens, headWithin } from "../../platform/tokens.ts";
 import { type Described, searchSkills } from "./search.ts";

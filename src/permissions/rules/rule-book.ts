@@ -1,6 +1,5 @@
-import { relative } from "node:path";
 import type { Layer } from "../../config/load.ts";
-import { expandPath, isInside } from "../../platform/paths.ts";
+import { expandPath, shownPath } from "../../platform/paths.ts";
 import type { Verdict } from "../modes.ts";
 import { parseRule, splitRules } from "./grammar.ts";
 import { escapePath } from "./path-pattern.ts";
@@ -40,7 +39,7 @@ export function typedRules(verdict: Verdict, typed: readonly string[] = [], sour
 /** A layer's rules. The sandbox's lists become rules too, so that one policy holds for commands and file tools. */
 export function layerRules({ settings, file, base }: Layer, places: { root: string; userHome: string }): RuleList[] {
   const { permissions, sandbox: { filesystem, network } = {} } = settings;
-  const source = isInside(file, places.root) ? relative(places.root, file) : file;
+  const source = shownPath(file, places.root);
   const list = (verdict: Verdict, texts?: readonly string[]): RuleList => ({ verdict, texts, source, base });
   const onPaths = (tool: string, paths: string[] = []): string[] =>
     paths.map((path) => {

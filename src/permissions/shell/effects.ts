@@ -1,15 +1,9 @@
 import { resolve } from "node:path";
-import type { Access } from "../../protocol/tool.ts";
+import type { Access, Effects } from "../../protocol/tool.ts";
 import type { ShellWord, SimpleCommand } from "./line.ts";
 import { operands } from "./options.ts";
 import { parseLine } from "./parse-line.ts";
 import { onlyReads } from "./read-only.ts";
-
-export interface Effects {
-  readOnly: boolean;
-  /** Absolute paths, with any wildcards as typed, that it is seen to write, move or delete. There may be more. */
-  writes: string[];
-}
 
 export const NOT_A_FILE = /^\/dev\/(null|zero|tty|std(in|out|err)|u?random|fd\/\d+)$/;
 const READERS =

@@ -6,7 +6,7 @@ import type {
 import { fuzzyFilter } from "@earendil-works/pi-tui/dist/fuzzy.js";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { kindOf, listFolder } from "../../platform/files.ts";
+import { kindOf, listFolder, reachable } from "../../platform/files.ts";
 import { tryGit } from "../../platform/git.ts";
 import { expandPath } from "../../platform/paths.ts";
 import { printable } from "../../platform/text.ts";
@@ -71,15 +71,13 @@ function folderEntries(typed: string, cwd: string): string[] {
   const shownFolder = typed.slice(0, typed.lastIndexOf("/") + 1);
   const start = typed.slice(shownFolder.length);
   const folder = expandPath(shownFolder, cwd, homedir());
-  try {
-    return listFolder(folder)
+  const entries = reachable(() =>
+    listFolder(folder)
       .filter((name) => name.startsWith(start) && (start || !name.startsWith(".")))
       .slice(0, MOST_OFFERED)
-      .map((name) => shownFolder + name + (kindOf(join(folder, name)) === "folder" ? "/" : ""));
-  } catch {
-    // A folder that cannot be read has nothing to offer.
-    return [];
-  }
+      .map((name) => shownFolder + name + (kindOf(join(folder, name)) === "folder" ? "/" : ""))
+  );
+  return entries ?? [];
 }
 
 /** Files whose name starts with the query, then those whose path holds it, and only failing those, loose matches. */

@@ -1,4 +1,5 @@
 import { CURSOR_MARKER } from "@earendil-works/pi-tui/dist/tui.js";
+import { sum } from "../../platform/sum.ts";
 import { fit } from "../views/layout.ts";
 
 const BEGIN_FRAME = "\x1b[?2026h\x1b[?25l";
@@ -45,7 +46,7 @@ export class LiveRegion {
     // A terminal that has become narrower has rewrapped the rows, which moved the cursor down. Only some
     // rewrap the cursor's own row, so that is not counted: a blank row left over is better than a finished row lost.
     const heights = this.#rows.slice(0, this.#cursor.row).map((row) => Math.ceil(Bun.stringWidth(row) / width) || 1);
-    this.#cursor.row = heights.reduce((sum, height) => sum + height, 0);
+    this.#cursor.row = sum(heights);
     this.#rows = [];
     this.#width = width;
     return this.#moveTo(0) + ERASE_BELOW;

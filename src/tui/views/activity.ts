@@ -1,5 +1,5 @@
 import { tail } from "../../platform/text.ts";
-import { duration } from "../../render/measures.ts";
+import { duration, progressBar } from "../../render/measures.ts";
 import type { RunningTool, View } from "../../render/reduce.ts";
 import { label, linesOf, wrap } from "./layout.ts";
 import { accent, dim, italic } from "./style.ts";
@@ -40,14 +40,10 @@ export function activityRows(view: View, waiting: Waiting[], since: number, now:
 }
 
 function doing({ incoming, progress, todos }: View): string {
-  if (progress) return progress.fraction === undefined ? progress.text : `${bar(progress.fraction)} ${progress.text}`;
+  if (progress?.fraction !== undefined) return `${progressBar(progress.fraction, BAR_WIDTH)} ${progress.text}`;
+  if (progress) return progress.text;
   if (incoming) return incoming.text ? "Writing" : incoming.thinking ? "Thinking" : "Waiting for the model";
   return todos.find(({ status }) => status === "in_progress")?.activeForm ?? "Working";
-}
-
-function bar(fraction: number): string {
-  const done = Math.min(1, Math.max(0, fraction));
-  return `${"█".repeat(Math.round(done * BAR_WIDTH)).padEnd(BAR_WIDTH, "░")} ${Math.floor(done * 100)}%`;
 }
 
 function toolRows({ name, title, output }: RunningTool, width: number): string[] {

@@ -1,4 +1,5 @@
 import { Lexer, type MarkedToken } from "marked";
+import { sum } from "../../platform/sum.ts";
 import { inline } from "./inline.ts";
 import { pad, wrap } from "./layout.ts";
 import { bold, dim } from "./style.ts";
@@ -36,6 +37,6 @@ function columnWidths(rows: string[][], width: number): number[] | undefined {
   const natural = (rows[0] ?? []).map((_, at) => Math.max(1, ...rows.map((row) => Bun.stringWidth(row[at] ?? ""))));
   for (let most = width; most >= NARROWEST_COLUMN; most--) {
     const widths = natural.map((wanted) => Math.min(wanted, most));
-    if (widths.reduce((sum, room) => sum + room + GAP.length, -GAP.length) <= width) return widths;
+    if (sum(widths) + GAP.length * (widths.length - 1) <= width) return widths;
   }
 }

@@ -1,3 +1,4 @@
+import { sum } from "../../platform/sum.ts";
 import { plural, printable, tail } from "../../platform/text.ts";
 import type { CompactionEvent } from "../../protocol/compaction.ts";
 import { textOf } from "../../protocol/message.ts";
@@ -127,7 +128,7 @@ function wrapLastColumn(line: string, width: number): string[] {
 }
 
 function drawCompaction(event: CompactionEvent, width: number, whole: boolean): Drawn {
-  const count = event.rewrites.reduce((sum, { ids }) => sum + ids.length, 0);
+  const count = sum(event.rewrites.map(({ ids }) => ids.length));
   const sizes = `${shortCount(event.tokensBefore)} → ${shortCount(event.tokensAfter)} tokens`;
   const top = headline(
     dim("◇"),

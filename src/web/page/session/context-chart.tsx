@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { sum } from "../../../platform/sum.ts";
 import type { CompactionEvent } from "../../../protocol/compaction.ts";
 import { promptTokens } from "../../../protocol/model.ts";
 import { shortCount } from "../../../render/measures.ts";
@@ -66,7 +67,7 @@ export function ContextChart({ turns, window }: { turns: Turn[]; window: number 
       </Plot>
       <Legend
         of={[...stages].map(([stage, list]) => {
-          const freed = list.reduce((sum, { tokensBefore, tokensAfter }) => sum + tokensBefore - tokensAfter, 0);
+          const freed = sum(list.map(({ tokensBefore, tokensAfter }) => tokensBefore - tokensAfter));
           return [`${stage} ×${list.length}, freed ${shortCount(freed)}`, COLOURS[stage]];
         })}
       />

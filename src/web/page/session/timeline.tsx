@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { sum } from "../../../platform/sum.ts";
 import { duration } from "../../../render/measures.ts";
 import { type StepTiming, stepTimings } from "../../../telemetry/timings.ts";
 import { Await, Legend } from "../parts/blocks.tsx";
@@ -27,11 +28,11 @@ function Steps({ steps }: { steps: StepTiming[] }): VNode {
   if (steps.length === 0) return <p class="note">This turn has finished no step.</p>;
   let total = 0;
   const rows = steps.map((step) => {
-    const length = PHASES.reduce((sum, phase) => sum + phase.of(step), 0);
+    const length = sum(PHASES.map((phase) => phase.of(step)));
     return { step, length, start: (total += length) - length };
   });
   const share = (ms: number): string => percent(ms / (total || 1));
-  const spentOn = (phase: typeof PHASES[number]): number => steps.reduce((sum, step) => sum + phase.of(step), 0);
+  const spentOn = (phase: typeof PHASES[number]): number => sum(steps.map((step) => phase.of(step)));
   return (
     <>
       <ol class="timeline">

@@ -1,7 +1,8 @@
 import { Validator } from "@cfworker/json-schema";
 import { errorMessage } from "../protocol/errors.ts";
+import { noteEvent } from "../protocol/event.ts";
 import type { Extension } from "../protocol/extension.ts";
-import { type JsonObject, noteMessage } from "../protocol/message.ts";
+import type { JsonObject } from "../protocol/message.ts";
 
 const MAX_CORRECTIONS = 3;
 
@@ -30,14 +31,14 @@ export function structuredOutput(schema: JsonObject): Extension {
     name: "structured-output",
     beforeRun(_prompt, turn): void {
       corrections = 0;
-      turn.emit({ type: "message", message: noteMessage(demand, "answer-schema") });
+      turn.emit(noteEvent(demand, "answer-schema"));
     },
     beforeStop(answer, turn): ReturnType<Required<Extension>["beforeStop"]> {
       const checked = check(answer);
       if ("value" in checked) return turn.emit({ type: "structured_output", value: checked.value });
       const message = `The answer does not fit the schema: ${checked.problem}`;
       if (corrections++ >= MAX_CORRECTIONS) return { halt: { reason: "schema", message } };
-      turn.emit({ type: "message", message: noteMessage(`${message}\nReply with only the corrected JSON.`) });
+      turn.emit(noteEvent(`${message}\nReply with only the corrected JSON.`));
       return { goOn: true };
     },
   };
