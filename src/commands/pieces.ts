@@ -1,7 +1,9 @@
 import { appendFileSync, renameSync, rmSync } from "node:fs";
 import { writeAtomically } from "../platform/files.ts";
 import { realPath } from "../platform/paths.ts";
+import { errorCode } from "../protocol/errors.ts";
 import { shortId } from "../protocol/message.ts";
+import { cannotWrite } from "../store/folder-store.ts";
 import type { CommandContext } from "./command.ts";
 
 const BATCH_LENGTH = 256 * 1024;
@@ -20,8 +22,9 @@ export async function savePieces(file: string, pieces: AsyncIterable<string>): P
     writeAtomically(draft, "");
     for await (const text of batched(pieces)) appendFileSync(draft, text);
     renameSync(draft, realPath(file));
-  } finally {
+  } catch (error) {
     rmSync(draft, { force: true });
+    throw errorCode(error) ? cannotWrite(file, error) : error;
   }
 }
 

@@ -1,22 +1,26 @@
 import { extname } from "node:path";
 import { kindOf } from "../platform/files.ts";
+import { readLines } from "../platform/lines.ts";
 import { expandPath } from "../platform/paths.ts";
 import type { CommandOutput } from "../protocol/client.ts";
 import { UsageError } from "../protocol/errors.ts";
 import type { LoggedEvent } from "../protocol/event.ts";
 import type { SessionLog, SessionSummary } from "../protocol/store.ts";
+import type { Passage } from "../render/passages.ts";
 import type { Site } from "../runtime/site.ts";
 import { libraryOf } from "../runtime/storage.ts";
 import { belongsInFork, belongsInImport, copyInto } from "../store/copy.ts";
-import { fromJson, toHtml, toJson, toMarkdown } from "../store/export.ts";
+import { toHtml, toJson, toMarkdown } from "../store/export.ts";
 import { isSessionId } from "../store/folder-store.ts";
+import { eventsFrom } from "../store/import.ts";
 import { asItStands, summarise } from "../store/session-list.ts";
 import { transcriptOf } from "../store/transcript.ts";
 import type { CommandContext, Flags } from "./command.ts";
 import { seeLog, sessionName, sessionOf } from "./held-log.ts";
 import { printPieces, savePieces } from "./pieces.ts";
 
-const MAX_IMPORT_MB = 512;
+const MAX_IMPORT_MB = 4096;
+const MAX_LINE_LENGTH = 512 * 2 ** 20;
 const ALIASES: Record<string, string> = { md: "markdown", htm: "html" };
 
 interface Source {
@@ -41,7 +45,7 @@ const EXPORTS: Record<string, (source: Source, site: Site) => AsyncIterable<stri
 
 export async function show(context: CommandContext, [reference]: string[]): Promise<CommandOutput> {
   const { session, events } = await sourceOf(context, reference);
-  const transcript = context.print ? undefined : await Array.fromAsync(transcriptOf(events));
+  const transcript = context.print ? undefined : await Array.fromAsync(transcriptOf(events), withoutOutput);
   const text = await printPieces(context, toMarkdown(session, transcript ?? transcriptOf(events), true));
   return { data: { ...session, transcript }, text, format: "markdown" };
 }
@@ -80,12 +84,13 @@ export async function exportSession(
 
 export async function importSession({ site }: CommandContext, [given]: string[], flags: Flags): Promise<CommandOutput> {
   if ((given === undefined) === (flags.data === undefined)) throw new UsageError("Give either a file or --data.");
-  const events = fromJson(
-    given === undefined ? String(flags.data) : await readExport(fileOf(site, given)),
-    given ?? "--data",
-  );
+  const lines = given === undefined
+    ? String(flags.data).split("\n")
+    : readLines(chunksOf(fileOf(site, given)), MAX_LINE_LENGTH);
+  const events = eventsFrom(lines, given ?? "--data");
+  const { value: header } = await events.next();
   const library = libraryOf(site);
-  const origin = events[0]?.type === "session" && isSessionId(events[0].id) ? events[0].id : undefined;
+  const origin = header?.type === "session" && isSessionId(header.id) ? header.id : undefined;
   const isHere = origin !== undefined && await library.has(origin);
   const copy = isHere
     ? {
@@ -100,6 +105,11 @@ export async function importSession({ site }: CommandContext, [given]: string[],
 async function sourceOf(context: CommandContext, reference: string | undefined): Promise<Source> {
   const { id, state, events } = await seeLog(context, await sessionOf(context, reference));
   return { session: asItStands(libraryOf(context.site), summarise(id, state)), events };
+}
+
+function withoutOutput(passage: Passage): Passage {
+  if (passage.kind !== "tool" || !passage.result) return passage;
+  return { ...passage, result: { ...passage.result, content: [], display: undefined } };
 }
 
 /** What the model was given makes up most of a log, and a script needs none of it. */
@@ -122,15 +132,13 @@ function fileOf({ options, cwd, userHome }: Site, path: string): string {
   throw new UsageError("A tenant cannot name files. Export without --output, and import with --data.");
 }
 
-async function readExport(path: string): Promise<string> {
+async function* chunksOf(path: string): AsyncGenerator<Uint8Array> {
   if (!kindOf(path) || kindOf(path) === "folder") throw new UsageError(`There is no file ${path}.`);
-  const chunks: Uint8Array[] = [];
   const tooLarge = new UsageError(`${path} is over ${MAX_IMPORT_MB} MB.`);
   if (kindOf(path) === "file" && Bun.file(path).size > MAX_IMPORT_MB * 2 ** 20) throw tooLarge;
   let size = 0;
   for await (const chunk of Bun.file(path).stream()) {
     if ((size += chunk.length) > MAX_IMPORT_MB * 2 ** 20) throw tooLarge;
-    chunks.push(chunk);
+    yield chunk;
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
 }

@@ -1,6 +1,4 @@
-import { NewerFormat } from "../platform/newer-format.ts";
 import { oneLine, plural } from "../platform/text.ts";
-import { errorMessage, UsageError } from "../protocol/errors.ts";
 import { LOG_VERSION, type LoggedEvent } from "../protocol/event.ts";
 import { textOf } from "../protocol/message.ts";
 import type { SessionSummary } from "../protocol/store.ts";
@@ -9,40 +7,21 @@ import { escapeHtml } from "../render/escape.ts";
 import { dateAndTime, dollars } from "../render/figures.ts";
 import { type Passage, renderPassage } from "../render/passages.ts";
 import { STYLE } from "../render/style.ts";
-import { isEvent, parseEvent } from "./parse-event.ts";
 
+export const EVENTS_START = ',"events":[';
+export const EVENTS_END = "]}";
 const FORMAT = "sharpclaw-session";
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
 /** One event to a line. */
 export async function* toJson(session: SessionSummary, events: AsyncIterable<LoggedEvent>): AsyncGenerator<string> {
-  yield `{"format":"${FORMAT}","version":${LOG_VERSION},"session":${JSON.stringify(session)},"events":[`;
+  yield `{"format":"${FORMAT}","version":${LOG_VERSION},"session":${JSON.stringify(session)}${EVENTS_START}`;
   let separator = "\n";
   for await (const event of events) {
     yield separator + JSON.stringify(event);
     separator = ",\n";
   }
-  yield "\n]}\n";
-}
-
-/** The events of a JSON export, or of a log's own file. */
-export function fromJson(text: string, source: string): LoggedEvent[] {
-  let whole: { version?: number; events?: unknown } | null;
-  try {
-    const isLog = parseEvent(text.split("\n", 1)[0] ?? "") !== undefined;
-    whole = isLog
-      ? { events: text.split("\n").filter((line) => line.trim()).map((line) => JSON.parse(line)) }
-      : JSON.parse(text);
-  } catch (error) {
-    throw new UsageError(`${source} is not a session in JSON: ${errorMessage(error)}`);
-  }
-  const values = Array.isArray(whole?.events) ? whole.events : [];
-  if ([whole?.version, values[0]?.version].some((version) => version > LOG_VERSION)) throw new NewerFormat(source);
-  if (values[0]?.type !== "session") {
-    throw new UsageError(`${source} holds no session. Make one with: sharpclaw sessions export --format json`);
-  }
-  if (values.every(isEvent)) return values;
-  throw new UsageError(`Event ${values.findIndex((value) => !isEvent(value)) + 1} of ${source} is damaged.`);
+  yield `\n${EVENTS_END}\n`;
 }
 
 /** With `brief`, a tool call takes one line. */

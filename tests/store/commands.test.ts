@@ -92,9 +92,13 @@ test("a JSON export goes on in another home, without its model or checkpoints", 
   expect([state.messages, state.setup, state.changed]).toEqual([s.session.state.messages, undefined, []]);
   const log = s.at(`~/.sharpclaw/sessions/${s.session.id}/events.ndjson`);
   expect((await other.run("sessions import", log)).data.turns).toBe(1);
-  for (const data of ["{", "null", '{"events":[{"type":"session"}]}']) {
+  const pretty = JSON.stringify(JSON.parse(s.read("saved.json")), null, 2);
+  expect((await other.run("sessions import --data", pretty)).data.turns).toBe(1);
+  const cutShort = s.read("saved.json").replace(/]}\n$/, "");
+  for (const data of [cutShort, " ", "{", "null", '{"events":[{"type":"session"}]}']) {
     await expect(other.run("sessions import --data", data)).rejects.toThrow("--data");
   }
+  expect((await other.run("sessions list --all")).data.filter(({ turns }) => turns > 0)).toHaveLength(4);
 });
 
 test("exports show the conversation, leave rewound turns out, and keep text as text", async () => {

@@ -94,6 +94,36 @@ test("what a forced redo replaces comes back with undo", async () => {
   expect([s.read("a.txt"), s.exists("b.txt")]).toEqual(["user", false]);
 });
 
+test.each(["has ended", "still runs"])(
+  "what another session's file tool wrote is spared when its turn %s",
+  async (state) => {
+    const place = makePlace({ "b.txt": "b" });
+    const [written, release] = [Promise.withResolvers(), Promise.withResolvers()];
+    const other = await openWithCommands({
+      place,
+      replies: (_, step) => step === 0 ? write("theirs.txt", "B") : (written.resolve(), release.promise),
+    });
+    let theirTurn;
+    async function meanwhile() {
+      theirTurn = other.session.prompt("Theirs.");
+      await written.promise;
+      if (state === "has ended") release.resolve(done), await theirTurn;
+      return done;
+    }
+    const s = await openWithCommands({
+      place,
+      replies: (_, step) => step === 0 ? bash("touch mine.txt") : meanwhile(),
+    });
+    await s.session.prompt("Mine.");
+    release.resolve(done);
+    await theirTurn;
+    await s.run("undo");
+    expect([s.exists("mine.txt"), s.exists("theirs.txt")]).toEqual([false, true]);
+    await other.run("undo");
+    expect(s.exists("theirs.txt")).toBe(false);
+  },
+);
+
 test("undo says that a commit stays", async () => {
   const s = await after("echo new > a.txt; git commit -qam Change", makePlace({ "a.txt": "old" }));
   expect((await s.run("undo")).text).toContain("git reflog");

@@ -1,10 +1,10 @@
 import { dirname, relative, resolve } from "node:path";
 import { shortId } from "../../protocol/message.ts";
 import { changesSince } from "./compare.ts";
-import { lookUp, reflogSize, terrainOf } from "./folders.ts";
+import { headOf, lookUp, terrainOf } from "./folders.ts";
 import { scan, type Terrain } from "./scan.ts";
-import { type ClosedRecord, type OpenRecord, type Start, withVault } from "./vault.ts";
-import { changedPaths, statOf } from "./version.ts";
+import { type ClosedRecord, type Entry, type OpenRecord, type Start, type Vault, withVault } from "./vault.ts";
+import { type Change, changedPaths, statOf } from "./version.ts";
 
 /** What a checkpoint leaves out, by absolute paths. */
 export interface Coverage {
@@ -17,7 +17,9 @@ export interface Coverage {
 /** The workspace as one turn found it. A file tool costs a copy of its file; only a command costs a scan. */
 export class Checkpoint {
   readonly id: string = shortId();
-  readonly #record: OpenRecord = { saved: Object.create(null) };
+  readonly #written: Record<string, number> = Object.create(null);
+  readonly #record: OpenRecord = { saved: Object.create(null), written: this.#written };
+  readonly #trees = new Map<string, Entry[]>();
   #coverage: Promise<Coverage> | undefined;
   /** What has changed, for as long as nothing else may have. */
   #changes: Promise<ClosedRecord> | undefined;
@@ -27,8 +29,8 @@ export class Checkpoint {
   /** Saves whole folders, the first time. Only the first of them has to succeed. */
   saveTree(signal: AbortSignal, folders: readonly string[] = [this.terrain.root]): Promise<Coverage> {
     const { root } = this.terrain;
-    return this.#coverage ??= withVault(this.vault, async (vault) => {
-      const start: Start = { at: Date.now(), trees: {}, reflog: reflogSize(root) };
+    return this.#coverage ??= this.#withVault(async (vault) => {
+      const start: Start = { at: Date.now(), trees: {}, head: headOf(root) };
       const coverage: Coverage = { gaps: [], repositories: [], missed: [] };
       for (const folder of folders) {
         try {
@@ -54,16 +56,19 @@ export class Checkpoint {
     const { root, limits } = this.terrain;
     const { saved } = this.#record;
     const path = relative(root, file);
-    if (path in saved) return;
-    await withVault(this.vault, (vault) => {
+    if (path in this.#written) return;
+    await this.#withVault((vault) => {
+      if (path in this.#written) return;
       const known = lookUp(vault, root, this.#record.start, file);
-      if (known === "saved" || path in saved) return;
-      const version = known === "absent" ? undefined : vault.capture(file, limits.file);
-      if (version === false) return;
-      saved[path] = version ?? null;
-      for (let folder = dirname(file); !statOf(folder); folder = dirname(folder)) {
-        if (lookUp(vault, root, this.#record.start, folder) !== "saved") saved[relative(root, folder)] ??= null;
+      if (known !== "saved") {
+        const version = known === "absent" ? undefined : vault.capture(file, limits.file);
+        if (version === false) return;
+        if (!(path in saved)) saved[path] = version ?? null;
+        for (let folder = dirname(file); !statOf(folder); folder = dirname(folder)) {
+          if (lookUp(vault, root, this.#record.start, folder) !== "saved") saved[relative(root, folder)] ??= null;
+        }
       }
+      this.#written[path] = Date.now();
       vault.putRecord(this.id, this.session, this.#record);
     });
   }
@@ -73,8 +78,8 @@ export class Checkpoint {
   }
 
   changes(): Promise<ClosedRecord> {
-    return this.#changes ??= withVault(this.vault, async (vault) => {
-      const found = await changesSince(vault, this.terrain, this.#record);
+    return this.#changes ??= this.#withVault(async (vault) => {
+      const found = await this.#ownChanges(vault);
       // Being named in a record keeps the new contents from being swept away before the turn ends.
       vault.putRecord(this.id, this.session, { ...this.#record, soFar: found.changes });
       return found;
@@ -83,17 +88,38 @@ export class Checkpoint {
 
   /** Ends a turn in which no change was allowed. */
   async discard(): Promise<void> {
-    if (this.#record.start) await withVault(this.vault, (vault) => vault.deleteRecord(this.id));
+    if (this.#record.start) await this.#withVault((vault) => vault.deleteRecord(this.id));
   }
 
   /** Ends the turn. From now on only what it changed is kept. */
   async close(): Promise<ClosedRecord> {
     const known = await this.#changes?.catch(() => undefined);
-    return withVault(this.vault, async (vault) => {
-      const found = known ?? await changesSince(vault, this.terrain, this.#record);
+    return this.#withVault(async (vault) => {
+      const found = known ?? await this.#ownChanges(vault);
       if (changedPaths(found).length > 0) vault.putRecord(this.id, this.session, found);
       else vault.deleteRecord(this.id);
       return found;
+    });
+  }
+
+  /** Leaves out what the file tools of other sessions have done meanwhile. */
+  async #ownChanges(vault: Vault): Promise<ClosedRecord> {
+    const found = await changesSince(vault, this.terrain, this.#record);
+    const since = this.#record.start?.at;
+    const others = since === undefined ? [] : vault.othersSince(this.session, since);
+    const isTheirs = (change: Change): boolean =>
+      !(change.path in this.#written) &&
+      others.some((other) =>
+        (other.written?.[change.path] ?? 0) >= (since ?? Infinity) &&
+        (!("changes" in other) || other.changes.some((theirs) => Bun.deepEquals(theirs, change)))
+      );
+    return { ...found, changes: found.changes.filter((change) => !isTheirs(change)), written: this.#written };
+  }
+
+  #withVault<Result>(work: (vault: Vault) => Result | Promise<Result>): Promise<Result> {
+    return withVault(this.vault, (vault) => {
+      vault.knownTrees = this.#trees;
+      return work(vault);
     });
   }
 }

@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import { relative, resolve } from "node:path";
 import { kindOf } from "../../platform/files.ts";
 import { ancestors } from "../../platform/paths.ts";
-import { reflogSize, terrainOf } from "./folders.ts";
+import { headOf, terrainOf } from "./folders.ts";
 import { MAX_KEPT_BYTES } from "./limits.ts";
 import { scan, type Terrain } from "./scan.ts";
 import {
@@ -50,7 +50,7 @@ export async function changesSince(
     }
   }
   const changes = [...found.values()].sort((a, b) => a.path < b.path ? -1 : 1);
-  return { changes, moves, lost: [...lost], movedHead: start && start.reflog !== reflogSize(root) };
+  return { changes, moves, lost: [...lost], movedHead: start && start.head !== headOf(root) };
 }
 
 class Comparison {
@@ -79,7 +79,7 @@ class Comparison {
       const staysFolder = isFolder(old?.[MODE]) && isFolder(now?.[MODE]);
       if ((isCovered || staysFolder) && !isSame(change.before, change.after)) this.found.set(path, change);
       if (!isCovered) {
-        if (old ? isLost(old, now) : gaps.has(file)) this.lost.add(path);
+        if (old ? isLost(old, now) : gaps.has(file) || isUnreadable(now)) this.lost.add(path);
       } else if (old?.[HASH] !== now?.[HASH] && (isFolder(old?.[MODE]) || isFolder(now?.[MODE]))) {
         this.compare(file, this.#inside(old), this.#inside(now), gaps);
       }
@@ -122,6 +122,10 @@ function wasBornBefore({ mode, nlink, birthtimeMs, mtimeMs }: Stats, time: numbe
 
 function versionOf(entry: Entry | undefined): Version | undefined {
   return entry && (isFolder(entry[MODE]) ? { mode: entry[MODE] } : { mode: entry[MODE], hash: entry[HASH] });
+}
+
+function isUnreadable(entry: Entry | undefined): boolean {
+  return entry !== undefined && isFile(entry[MODE]) && !(entry[MODE] & 0o400);
 }
 
 /** Changes inside a folder that is left out go unseen. */

@@ -1,8 +1,9 @@
 import { join, relative, resolve } from "node:path";
+import { reachable, readText } from "../../platform/files.ts";
 import { isInside } from "../../platform/paths.ts";
 import type { Terrain } from "./scan.ts";
 import { type Entry, HASH, LEFT_OUT, MODE, type Start, type Vault } from "./vault.ts";
-import { isFolder, statOf } from "./version.ts";
+import { isFolder } from "./version.ts";
 
 /** One of a workspace's folders, to be scanned on its own. All are given relative to the workspace. */
 export function terrainOf(terrain: Terrain, folder: string, all: readonly string[]): Terrain {
@@ -32,7 +33,8 @@ export function lookUp(
   return "saved";
 }
 
-/** Git adds a line whenever HEAD moves. */
-export function reflogSize(root: string): number | undefined {
-  return statOf(join(root, ".git/logs/HEAD"))?.size;
+/** The commit that git's HEAD last moved to. Its log says so, which spares running git. */
+export function headOf(root: string): string | undefined {
+  const log = reachable(() => readText(join(root, ".git/logs/HEAD")));
+  return log?.slice(log.lastIndexOf("\n", log.length - 2) + 1).split(" ")[1];
 }

@@ -43,7 +43,7 @@ export class Refusal extends Error {
 /** Takes back turns, or an undo. What it replaces becomes a record of its own, before any file is touched. */
 export function reverse({ vault: path, terrain }: Ground, reversal: Reversal): Promise<Reversed> {
   const { root } = terrain;
-  if (kindOf(root) !== "folder") throw new Error(`The folder ${root} is gone.`);
+  if (kindOf(root) !== "folder") throw new Error(`The folder ${root} is gone. If it has moved, move it back first.`);
   return withVault(path, async (vault) => {
     const records: ClosedRecord[] = [];
     for (const id of reversal.records) {

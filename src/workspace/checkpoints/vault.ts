@@ -27,20 +27,25 @@ export interface Start {
   at: number;
   /** By folder, relative to the workspace: itself and those added to it. */
   trees: Record<string, string>;
-  /** The size of git's log of HEAD. */
-  reflog?: number;
+  /** Git's commit. */
+  head?: string;
 }
+
+/** When a file tool first wrote each path. */
+type Written = Record<string, number>;
 
 /** A turn that is still running, or that crashed: how it began, and each file that it wrote. */
 export interface OpenRecord {
   start?: Start;
   saved: Record<string, Version | null>;
+  written?: Written;
   soFar?: Change[];
 }
 
 export interface ClosedRecord {
   changes: Change[];
   moves: Move[];
+  written?: Written;
   /** What changed too, but was not covered. */
   lost: string[];
   /** It made a commit, or checked another out. */
@@ -57,6 +62,9 @@ const SCHEMA = `
 
 /** One workspace's checkpoints: contents and trees by hash, and a record of each turn and each undo. */
 export class Vault {
+  /** The trees that were read. A turn hands those of its first scan to its last, which reads nearly the same ones. */
+  knownTrees = new Map<string, Entry[]>();
+
   constructor(readonly database: Database) {}
 
   putBlob(bytes: Uint8Array): string {
@@ -84,11 +92,13 @@ export class Vault {
   }
 
   tree(hash: string): Entry[] {
-    const row = this.database.query<{ entries: string }, [string]>("SELECT entries FROM trees WHERE hash = ?").get(
-      hash,
-    );
-    if (row) return JSON.parse(row.entries);
-    throw new Error(`A checkpoint is missing in ${this.database.filename}.`);
+    return this.knownTrees.getOrInsertComputed(hash, () => {
+      const row = this.database.query<{ entries: string }, [string]>("SELECT entries FROM trees WHERE hash = ?").get(
+        hash,
+      );
+      if (row) return JSON.parse(row.entries);
+      throw new Error(`A checkpoint is missing in ${this.database.filename}.`);
+    });
   }
 
   putRecord(id: string, session: string, record: TurnRecord): void {
@@ -103,6 +113,14 @@ export class Vault {
   record(id: string): TurnRecord | undefined {
     const row = this.database.query<{ body: string }, [string]>("SELECT body FROM records WHERE id = ?").get(id);
     return row ? JSON.parse(row.body) : undefined;
+  }
+
+  /** The records of other sessions that have changed since a time. */
+  othersSince(session: string, at: number): TurnRecord[] {
+    return this.database.query<{ body: string }, [string, number]>(
+      "SELECT body FROM records WHERE session != ? AND at >= ?",
+    )
+      .all(session, at).map(({ body }) => JSON.parse(body));
   }
 
   deleteRecord(id: string): void {
