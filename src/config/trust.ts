@@ -66,9 +66,7 @@ export class Trust {
     if (RUNS_NOTHING.test(claim.what)) return [];
     const { root, cwd, userHome } = this.places;
     const folders = [root, cwd, dirname(claim.file), claim.folder ?? root, userHome];
-    const scripts = this.#scripts.get(claim) ?? namedScripts(claim.content, [...new Set(folders)], root);
-    this.#scripts.set(claim, scripts);
-    return scripts;
+    return this.#scripts.getOrInsertComputed(claim, () => namedScripts(claim.content, [...new Set(folders)], root));
   }
 
   /** Takes effect for the sessions opened from now on. */

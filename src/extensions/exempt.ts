@@ -1,7 +1,6 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Trust } from "../config/trust.ts";
-import { kindOf, reachable } from "../platform/files.ts";
+import { entriesOf, kindOf, reachable } from "../platform/files.ts";
 import { realPath } from "../platform/paths.ts";
 import { type Location, locationsOf } from "./origin.ts";
 import { MANIFEST, type Plugin } from "./plugins/manifest.ts";
@@ -24,6 +23,6 @@ export function exemptFromTrust(
 }
 
 function linksIn(folder: string): string[] {
-  const links = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
+  const links = entriesOf(folder).filter((entry) => entry.isSymbolicLink());
   return links.flatMap(({ name }) => [name, `${name}/SKILL.md`]).map((name) => realPath(join(folder, name)));
 }

@@ -87,9 +87,7 @@ function interrupted(call: Call): ToolMessage {
 }
 
 function clean(message: Message): SentMessage {
-  let result = cleaned.get(message);
-  if (!result) cleaned.set(message, result = withoutEmptyBlocks(wellFormed(message)));
-  return result;
+  return cleaned.getOrInsertComputed(message, () => withoutEmptyBlocks(wellFormed(message)));
 }
 
 function withoutEmptyBlocks(message: Message): SentMessage {

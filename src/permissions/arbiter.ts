@@ -1,3 +1,4 @@
+import { Queue } from "../platform/queue.ts";
 import type { Advice } from "../protocol/extension.ts";
 import type { JsonObject } from "../protocol/message.ts";
 import type { DecisionEvent } from "../protocol/permission.ts";
@@ -28,7 +29,7 @@ export interface Bench {
   autoApprove: readonly AutoKind[];
   budget: number;
   /** Questions are put one at a time, since one answer often settles the next. */
-  queue: Promise<unknown>;
+  queue: Queue;
   remember(rules: string[], how: "session" | "always"): Promise<void>;
 }
 
@@ -39,12 +40,10 @@ const MAX_REASONS = 3;
 export async function decide(matter: Matter, policy: Policy, bench: Bench): Promise<Decision> {
   const first = outright(await matter.assess(), matter, policy, bench);
   if (!Array.isArray(first)) return first;
-  const decision = bench.queue.then(async () => {
+  return bench.queue.run(async () => {
     const second = outright(await matter.assess(), matter, policy, bench);
     return Array.isArray(second) ? consult(second, matter, policy, bench) : second;
   });
-  bench.queue = decision.catch(() => {});
-  return decision;
 }
 
 /** The decision, if nobody has to be asked. Otherwise the findings to ask about. */

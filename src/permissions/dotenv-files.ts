@@ -1,6 +1,6 @@
-import { readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
-import { reachable, readText } from "../platform/files.ts";
+import { entriesOf, reachable, readText } from "../platform/files.ts";
 import { isDotenv, secretName } from "./secret-files.ts";
 
 const MAX_FOLDERS = 200;
@@ -14,7 +14,7 @@ export function findDotenvFiles(starts: readonly string[], depth: number = MAX_D
   const files: string[] = [];
   const folders = new Map(starts.map((folder) => [folder, 0]));
   for (const [folder, level] of folders) {
-    for (const entry of reachable(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+    for (const entry of entriesOf(folder)) {
       const { name } = entry;
       if (!entry.isDirectory()) {
         if (isDotenv(name) && secretName(name)) files.push(join(folder, name));

@@ -191,9 +191,7 @@ export class Policy {
   }
 
   #rule(entry: RuleEntry): Rule {
-    const rule = this.#compiled.get(entry) ?? new Rule(entry, this.territory);
-    this.#compiled.set(entry, rule);
-    return rule;
+    return this.#compiled.getOrInsertComputed(entry, () => new Rule(entry, this.territory));
   }
 }
 

@@ -1,4 +1,14 @@
-import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  type Dirent,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { errorCode } from "../protocol/errors.ts";
 import { shortId } from "../protocol/message.ts";
@@ -23,6 +33,11 @@ export function readText(path: string): string | undefined {
 /** The names in a folder in a fixed order, or none if there is no such folder. */
 export function listFolder(path: string): string[] {
   return kindOf(path) === "folder" ? readdirSync(path).sort() : [];
+}
+
+/** What a folder holds, in no fixed order, or nothing if it cannot be listed. */
+export function entriesOf(folder: string): Dirent[] {
+  return reachable(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 export function makePrivateFolder(path: string): void {

@@ -43,9 +43,7 @@ export function emptyReport(previous?: Report): Report {
 
 export function addToReport(report: Report, event: Event): void {
   if (event.type === "step") {
-    const spend = report.byModel.get(event.model) ?? noSpend();
-    report.byModel.set(event.model, spend);
-    addSpend(spend, event);
+    addSpend(report.byModel.getOrInsertComputed(event.model, noSpend), event);
     addSpend(report.spend, event);
   }
   if (event.type === "decision" && !event.allowed) report.denials.push(event);

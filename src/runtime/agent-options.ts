@@ -1,8 +1,9 @@
+import type { AgentDefinition } from "../extensions/agents/definitions.ts";
 import { changesNothing } from "../permissions/modes.ts";
 import { errorMessage, UsageError } from "../protocol/errors.ts";
 import { toPermissionMode } from "../protocol/permission.ts";
 import { findAgent } from "../tools/agent.ts";
-import type { AgentDefinition, Catalog } from "./catalog.ts";
+import type { Catalog } from "./catalog.ts";
 import type { SessionOptions } from "./options.ts";
 
 /** The options of a subagent's session. What is not named here, such as the session to resume, is not handed down. */

@@ -9,8 +9,6 @@ import { findAgent } from "../tools/agent.ts";
 import type { Scope } from "./scope.ts";
 import type { Site } from "./site.ts";
 
-export type { AgentDefinition, Plugin };
-
 /** What was found on disk: plugins, agents and the folders that may hold skills. Finding them runs nothing. */
 export interface Catalog {
   plugins: Plugin[];

@@ -8,6 +8,7 @@ import { configuredMode, Policy } from "../permissions/policy.ts";
 import { readRules, typedRules } from "../permissions/rules/rule-book.ts";
 import { toSandboxPolicy } from "../permissions/sandbox-policy.ts";
 import { once } from "../platform/once.ts";
+import { Queue } from "../platform/queue.ts";
 import { errorMessage } from "../protocol/errors.ts";
 import { warningEvent } from "../protocol/event.ts";
 import type { Authorize, Extension } from "../protocol/extension.ts";
@@ -165,7 +166,7 @@ function share(scope: Scope, { approvals, territory }: Policy): Shared {
 
   const { autoApprove = [], autoApproveBudget: budget = Infinity } = options;
   return {
-    bench: { autoApprove, budget, queue: Promise.resolve(), remember },
+    bench: { autoApprove, budget, queue: new Queue(), remember },
     masker: new Masker({ ...env, ...settings.env }, keys, [scope.cwd, ...territory.workspace, places.root]),
     keys,
     userHistory: () => scope.state.messages,

@@ -1,4 +1,5 @@
 import { runTurn } from "../loop/run-turn.ts";
+import { Queue } from "../platform/queue.ts";
 import { head } from "../platform/text.ts";
 import type { SessionInfo } from "../protocol/client.ts";
 import { errorMessage } from "../protocol/errors.ts";
@@ -18,7 +19,7 @@ const PROMPT_EXCERPT = 2000;
 
 /** One conversation. It queues inputs, runs turns and logs them; all else is done by its parts. */
 export class Session {
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
   #queued = 0;
   #cancel = new AbortController();
   /** Steering that the running turn has yet to take in. Absent between turns. */
@@ -117,9 +118,7 @@ export class Session {
     if (this.closing.aborted) throw new Error(`Session ${this.id} is closed.`);
     const { signal } = this.#cancel;
     this.#queued++;
-    const result = this.#queue.then(() => work(signal)).finally(() => this.#queued--);
-    this.#queue = result.catch(() => {});
-    return result;
+    return this.#queue.run(() => Promise.try(work, signal).finally(() => this.#queued--));
   }
 
   /** The session as the next turn would find it, for work on the history between turns. */
@@ -145,7 +144,7 @@ export class Session {
       this.#closing.abort();
       await this.send({ type: "cancel" });
       this.questions.withdrawAll();
-      await this.#queue;
+      await this.#queue.drained;
       await this.cleanUp().finally(() => this.#over.abort());
     })();
   }

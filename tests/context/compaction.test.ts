@@ -23,7 +23,6 @@ async function open(steps, { files = {}, options = {}, ...shape } = {}) {
     run: (...words) => localClient(scene.runtime, scene.session).run(words),
     last: () => textIn(model.steps.at(-1)),
     stages: () => scene.events.filter(({ type }) => type === "compaction").map(({ stage }) => stage),
-    warnings: () => scene.events.filter(({ type }) => type === "notice").map(({ text }) => text).join("\n"),
   };
 }
 
@@ -188,7 +187,7 @@ test.each([
   const { data } = await scene.run("compact");
   expect(data.summary).toContain("Emit part 3 (ok)");
   expect(data.summary).not.toContain("BAD");
-  expect(scene.warnings()).toContain("The model gave no summary");
+  expect(scene.notices()).toContain("The model gave no summary");
 });
 
 test("a history far larger than the window is summarised in pieces that each fit", async () => {

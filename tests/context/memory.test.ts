@@ -21,7 +21,6 @@ async function open(options) {
     /** Runs a turn, and gives the text of its last request. */
     ask: async (session = scene.session) => (await session.prompt("Go."), last()),
     run: (...words) => localClient(scene.runtime, scene.session).run(words),
-    warnings: () => scene.events.filter(({ type }) => type === "notice").map(({ text }) => text).join("\n"),
   };
 }
 
@@ -94,7 +93,7 @@ test("files that cannot load are named with the cause, and the rest still load",
   };
   const scene = await open({ files });
   expect(rulesIn(await scene.ask())).toEqual(["RULE-1", "RULE-2", "RULE-3", "RULE-4"]);
-  expect(scene.warnings()).toMatch(/big\.md.*over 4 MiB\n.*wide\.md.*not UTF-8.*\n.*5\.md.*4 deep/);
+  expect(scene.notices()).toMatch(/big\.md.*over 4 MiB\n.*wide\.md.*not UTF-8.*\n.*5\.md.*4 deep/);
 });
 
 test("a project reaches outside itself, by import or link, only with trust in that very target", async () => {
@@ -109,7 +108,7 @@ test("a project reaches outside itself, by import or link, only with trust in th
   symlinkSync(place.at("~/b.md"), place.at("AGENTS.md"));
   const scene = await open({ place });
   expect(rulesIn(await scene.ask())).toEqual(["RULE-own"]);
-  expect(scene.warnings()).toContain("sharpclaw trust");
+  expect(scene.notices()).toContain("sharpclaw trust");
 
   const site = scene.runtime.locate();
   await claimMemory(site);
@@ -182,7 +181,7 @@ test("memory that would crowd the window is cut visibly, and small files stay wh
   const text = await scene.ask();
   expect(rulesIn(text)).toEqual(["RULE-start", "RULE-small"]);
   expect(text).toContain("Read this file for the rest");
-  expect(scene.warnings()).toContain("cut to fit the window: AGENTS.md.");
+  expect(scene.notices()).toContain("cut to fit the window: AGENTS.md.");
 });
 
 test("any memory is rendered within its budget, and each file is whole or reported as cut", () => {

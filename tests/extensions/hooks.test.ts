@@ -4,13 +4,12 @@ import { readHooks, toMatcher } from "../../src/extensions/hooks/read-hooks.ts";
 import { mergeVerdicts, toVerdict } from "../../src/extensions/hooks/verdict.ts";
 import { sendSignal } from "../../src/platform/processes.ts";
 import { makePlace, onTestEnd, until } from "../support/place.ts";
-import { bash, call, openScripted } from "../support/scripted-model.ts";
-import { hook, markdown, sent, warnings } from "./support.ts";
+import { bash, call, openScripted, write } from "../support/scripted-model.ts";
+import { hook, markdown, sent } from "./support.ts";
 
 const LOG = "cat >> ~/log";
 const say = (output) => `echo '${JSON.stringify(output)}'`;
 const specific = (fields) => say({ hookSpecificOutput: fields });
-const write = (name) => call("Write", { file_path: name, content: "x" });
 const logged = ({ read }) => read("~/log").trim().split("\n").map(JSON.parse);
 
 function open(hooks, { files = {}, settings = {}, ...options } = {}) {
@@ -75,7 +74,7 @@ test.each([
 ])("a hook that %s is reported, and blocks only if it says so", async (_name, command, more, cause) => {
   for (const onFailure of [undefined, "block"]) {
     const opened = await run({ PreToolUse: hook(command, { ...more, onFailure }) }, { replies: [write("a")] });
-    expect(warnings(opened)).toContain(cause);
+    expect(opened.notices()).toContain(cause);
     expect(opened.exists("a")).toBe(!onFailure);
   }
 });
@@ -209,7 +208,7 @@ test("an HTTP hook gets only the variables that it names, and decides by its JSO
   const opened = await run({ PreToolUse: [{ hooks: [handler] }] }, { replies: [write("a"), write("b")] });
   expect(seen[0]).toEqual(["C.UTF-8|", "Write"]);
   expect(["a", "b"].filter(opened.exists)).toEqual(["b"]);
-  expect(warnings(opened)).toContain("HTTP 503");
+  expect(opened.notices()).toContain("HTTP 503");
 });
 
 test("a prompt hook asks a model, and is metered", async () => {
@@ -254,7 +253,7 @@ test("a mistake is reported and its neighbours run", async () => {
     PreToolUse: hook("true", {}, "("),
     stop: [{ hooks: [{ type: "command" }, { command: LOG }] }],
   });
-  expect(warnings(opened).split("\n")).toEqual(
+  expect(opened.notices().split("\n")).toEqual(
     [/PreToolUs hook: there is no such event/, /regular expression/i, /command is missing/].map((cause) =>
       expect.stringMatching(cause)
     ),

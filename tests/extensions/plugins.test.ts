@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readdirSync, symlinkSync } from "node:fs";
 import { makePlace } from "../support/place.ts";
 import { bash, openScripted } from "../support/scripted-model.ts";
-import { hook, markdown, sent, warnings } from "./support.ts";
+import { hook, markdown, sent } from "./support.ts";
 
 const kit = (folder) => ({
   [`${folder}/.claude-plugin/plugin.json`]: { name: "kit", version: "1.0", userConfig: { word: { default: "it's" } } },
@@ -132,7 +132,7 @@ test("Claude Code's plugins load where they are, and a project enables one only 
   });
   expect(await firstRequest(place)).not.toContain("NOTE");
   expect(await firstRequest(place, "Go.", { trust: true })).toContain("NOTE");
-  expect(warnings(await openScripted({ place, trust: true }))).toContain("sharpclaw plugins install gone@shop");
+  expect((await openScripted({ place, trust: true })).notices()).toContain("sharpclaw plugins install gone@shop");
   expect((await place.cli(["plugins", "remove", "kit"])).code).toBe(2);
 });
 

@@ -4,7 +4,7 @@ import { localClient } from "../../src/commands/local-client.ts";
 import { submitClaims } from "../../src/runtime/catalog.ts";
 import { makePlace } from "../support/place.ts";
 import { bash, call, openScripted, scriptedModel } from "../support/scripted-model.ts";
-import { hook, markdown, sent, warnings } from "./support.ts";
+import { hook, markdown, sent } from "./support.ts";
 
 const skill = (name, args?) => call("Skill", { skill: name, args });
 const many = (count) =>
@@ -141,7 +141,7 @@ test("an unknown name alone is an error, while a sentence or a path is a prompt"
   for (const prompt of ["/health returns 500", "/etc/hosts is odd", "/usr"]) {
     expect((await opened.session.prompt(prompt)).halt).toBeUndefined();
   }
-  expect(warnings(opened).match(/no skill or command \S+/g)).toEqual(["no skill or command /health,"]);
+  expect(opened.notices().match(/no skill or command \S+/g)).toEqual(["no skill or command /health,"]);
 });
 
 test("inline commands are judged like any other, and a failure stops the skill", async () => {
@@ -171,7 +171,7 @@ test("where each command would ask, the model gains a skill's rights only if a r
   const unnamed = await run(options);
   expect(unnamed.model.results()[0]).toContain("BODY");
   expect(unnamed.exists("one")).toBe(false);
-  expect(warnings(unnamed)).toContain("allow: Skill(mark)");
+  expect(unnamed.notices()).toContain("allow: Skill(mark)");
   expect((await run({ ...options, allowedTools: ["Skill(mark)"] })).exists("one")).toBe(true);
 });
 
@@ -215,7 +215,7 @@ test("a project's skill runs and allows nothing until that is trusted, and only 
   const use = () => run({ place, replies: [bash("touch called")], permissionMode: "dontAsk" }, "/a");
   const untrusted = await use();
   expect(untrusted.first).toContain("TEXT [Not run: `touch inline`]");
-  expect(warnings(untrusted)).toContain("sharpclaw trust");
+  expect(untrusted.notices()).toContain("sharpclaw trust");
   expect(made()).toEqual([]);
 
   const site = untrusted.runtime.locate();
@@ -278,7 +278,7 @@ test("an agent's file is read leniently, and brings its skills", async () => {
   });
   expect(opened.session.parts.catalog.agents[0].model).toBeUndefined();
   expect(sent(opened.model.requests[1])).toContain("OLD-LORE");
-  expect(warnings(opened)).toContain("model in .claude/agents/team/scout.md");
+  expect(opened.notices()).toContain("model in .claude/agents/team/scout.md");
 });
 
 test("an output style is said once, and an unknown one is reported", async () => {
@@ -289,7 +289,7 @@ test("an output style is said once, and an unknown one is reported", async () =>
   const { session, model } = await run({ files });
   await session.prompt("Again.");
   expect(sent(model.requests[1]).match(/FEW-WORDS/g)).toHaveLength(1);
-  expect(warnings(await run({ settings: '{"outputStyle": "odd"}' }))).toContain('no output style "odd"');
+  expect((await run({ settings: '{"outputStyle": "odd"}' })).notices()).toContain('no output style "odd"');
 });
 
 test("--bare finds nothing", async () => {

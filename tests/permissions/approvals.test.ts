@@ -1,11 +1,10 @@
 import { afterEach, expect, setSystemTime, test } from "bun:test";
 import { localClient } from "../../src/commands/local-client.ts";
 import { textOf } from "../../src/protocol/message.ts";
-import { bash, call, openScripted } from "../support/scripted-model.ts";
+import { bash, call, openScripted, write } from "../support/scripted-model.ts";
 
 afterEach(() => setSystemTime());
 
-const write = (file_path) => call("Write", { file_path, content: "x" });
 const decisions = (events) => events.filter(({ type }) => type === "decision");
 const deciders = (events) => decisions(events).map(({ allowed, by }) => `${allowed ? "+" : "-"}${by}`).join(" ");
 

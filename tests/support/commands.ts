@@ -6,6 +6,5 @@ export async function openWithCommands(options = {}) {
   const scene = await openScripted(options);
   const client = localClient(scene.runtime, scene.session);
   const run = (line, ...more) => client.run([...line.split(" "), ...more]);
-  const ofType = (wanted) => scene.events.filter(({ type }) => type === wanted);
-  return { ...scene, run, ofType, notices: () => ofType("notice").map(({ text }) => text).join("\n") };
+  return { ...scene, run };
 }

@@ -3,6 +3,7 @@ import { createRuntime } from "../../src/runtime/create-runtime.ts";
 import { makePlace, onTestEnd } from "./place.ts";
 
 export const call = (name, input) => ({ calls: [{ name, input }] });
+export const write = (file_path, content = "x") => call("Write", { file_path, content });
 export const bash = (command, more = {}) => call("Bash", { command, ...more });
 
 /**
@@ -56,5 +57,7 @@ export async function openScripted(
     onEvent: (event) => events.push(event),
   });
   onTestEnd(() => runtime.close());
-  return { ...place, place, model, events, runtime, session: await runtime.open(options) };
+  const ofType = (wanted) => events.filter(({ type }) => type === wanted);
+  const notices = () => ofType("notice").map(({ text }) => text).join("\n");
+  return { ...place, place, model, events, ofType, notices, runtime, session: await runtime.open(options) };
 }

@@ -4,7 +4,7 @@ import { httpClient, startDaemon } from "../support/hosting.ts";
 import { storeSession } from "../support/long-session.ts";
 import { serveModel } from "../support/model-server.ts";
 import { makePlace, until } from "../support/place.ts";
-import { bash, call } from "../support/scripted-model.ts";
+import { bash, call, write } from "../support/scripted-model.ts";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
@@ -21,8 +21,6 @@ async function setUp(script, { files = {}, args = [], prepare = async () => {} }
   const chat = opened.page.getByRole("region", { name: "Conversation" });
   return { place, prepared, model, web, chat, api: httpClient(web.origin, web.token), ...opened };
 }
-
-const write = (file_path, content) => call("Write", { file_path, content });
 
 test("a task is approved, reviewed, undone, redone and rewound", async () => {
   const script = [write("a.txt", "first draft\n"), bash("echo wrong > b.txt"), bash("touch c.txt"), {

@@ -26,9 +26,9 @@ export function isRecord(message: Message): boolean {
 export function digestOf(messages: readonly Message[], tokens: number): string {
   const lists = new Map<string, Set<string>>();
   function add(heading: string, entry: string): void {
-    const entries = lists.get(heading) ?? new Set();
+    const entries = lists.getOrInsert(heading, new Set());
     entries.delete(entry);
-    lists.set(heading, entries.add(entry));
+    entries.add(entry);
   }
   for (const message of messages) {
     if (message.role === "tool") add(...entryFor(message));

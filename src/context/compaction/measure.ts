@@ -11,12 +11,6 @@ const FRAME_TOKENS = 12;
 const sizes = new WeakMap<object, number>();
 const totals = new WeakMap<readonly Message[], { length: number; tokens: number }>();
 
-function remembered(key: object, measure: () => number): number {
-  let tokens = sizes.get(key);
-  if (tokens === undefined) sizes.set(key, tokens = measure());
-  return tokens;
-}
-
 export function blockTokens(block: Content | ReplyBlock): number {
   if (block.type === "image") return IMAGE_TOKENS;
   if (block.type === "call") return FRAME_TOKENS + estimateTokens(block.name + JSON.stringify(block.input));
@@ -24,7 +18,7 @@ export function blockTokens(block: Content | ReplyBlock): number {
 }
 
 export function messageTokens(message: Message): number {
-  return remembered(
+  return sizes.getOrInsertComputed(
     message,
     () =>
       FRAME_TOKENS + (message.role === "note" ? estimateTokens(message.text) : sum(message.content.map(blockTokens))),
@@ -33,15 +27,14 @@ export function messageTokens(message: Message): number {
 
 /** A history only grows, as compaction makes a new one, so each call counts just the messages that are new. */
 export function historyTokens(messages: readonly Message[]): number {
-  const total = totals.get(messages) ?? { length: 0, tokens: 0 };
+  const total = totals.getOrInsert(messages, { length: 0, tokens: 0 });
   total.tokens += sum(messages.slice(total.length).map(messageTokens));
   total.length = messages.length;
-  totals.set(messages, total);
   return total.tokens;
 }
 
 export function toolTokens(tools: Turn["tools"]): number {
-  return remembered(tools, () => estimateTokens(JSON.stringify(tools)));
+  return sizes.getOrInsertComputed(tools, () => estimateTokens(JSON.stringify(tools)));
 }
 
 /** What every request starts with. */
