@@ -11,8 +11,16 @@ const MIN_LENGTH = 12;
 const MIN_KEY_LENGTH = 8;
 const URL_PASSWORD = /:\/\/[^\s:/@]*(:[^\s/@]{8,}@)/;
 const NO_SECRET = /^(\.{0,2}\/[\w./-]*\/[\w.-]*$|~\/|\$|https?:\/\/[^?]{0,60}$)/;
+/** A value whose start tells it from any other text, as that of an address or a phrase does not. */
+const TOKEN = /^(?=.*[A-Za-z\d]{16})[\w+/=.-]+$/;
+/** Tokens of one kind can have their first half in common. */
+const TELLING_SHARE = 2 / 3;
+/** A tool may put a number or a file's name in front of each line. */
 const PRIVATE_KEY =
-  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)((?:\s|\\n|[\d:→+-]){0,40}[A-Za-z\d+/]{40}(?:(?!-----END).){0,16384})/gs;
+  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?:(?:\s|\\n|[\d:→+-]){0,40}|\r?\n[^\n]{1,300}?[:-])[A-Za-z\d+/]{40}(?:(?!-----END).){0,16384}/gs;
+const KEY_END = /-----END [A-Z ]{0,20}PRIVATE KEY-----/;
+const KEY_LINE = /(?<=^|[\s:→+-])[A-Za-z\d+/=]{1,80}\r?$/;
+const FULL_KEY_LINE = 60;
 const PRIVATE_KEY_NAME = "private-key";
 const MASK = /\[masked:([\w.-]+)\]/g;
 
@@ -34,9 +42,11 @@ export class Masker {
 
   mask(text: string): string {
     this.#start();
+    const found = [...this.#masks].filter(([value]) => text.includes(tellingStart(value)));
     let masked = text;
-    for (const [value, mask] of this.#masks) if (masked.includes(value)) masked = masked.replaceAll(value, () => mask);
-    return masked.includes("PRIVATE KEY") ? masked.replace(PRIVATE_KEY, `$1\n${maskOf(PRIVATE_KEY_NAME)}\n`) : masked;
+    for (const [value, mask] of found) masked = masked.replaceAll(value, () => mask);
+    for (const [value, mask] of found) masked = maskCut(masked, value, mask);
+    return masked.includes("PRIVATE KEY") ? maskPrivateKeys(masked) : masked;
   }
 
   maskOutput(output: ToolOutput): ToolOutput {
@@ -103,4 +113,34 @@ export class Masker {
     this.#names.add(name);
     this.#masks = new Map([...this.#masks, [value, mask] as const].sort(([a], [b]) => b.length - a.length));
   }
+}
+
+function tellingStart(value: string): string {
+  return TOKEN.test(value) ? value.slice(0, Math.max(MIN_LENGTH, value.length * TELLING_SHARE)) : value;
+}
+
+/** Masks a value whose end is missing, as in a line that was cut. */
+function maskCut(text: string, value: string, mask: string): string {
+  const start = tellingStart(value);
+  if (start === value) return text;
+  const [before = "", ...afters] = text.split(start);
+  const rests = afters.map((after) => {
+    let length = 0;
+    while (length < after.length && after[length] === value[start.length + length]) length++;
+    return after.slice(length);
+  });
+  return [before, ...rests].join(mask);
+}
+
+function maskPrivateKeys(text: string): string {
+  const mask = maskOf(PRIVATE_KEY_NAME);
+  const lines = text.replace(PRIVATE_KEY, `$1\n${mask}\n`).split("\n");
+  const isFull = (at: number): boolean => (KEY_LINE.exec(lines[at] ?? "")?.[0].length ?? 0) >= FULL_KEY_LINE;
+  // Where a key's start is not shown, it is found from its end. Only its last line may be short.
+  for (const [end, line] of lines.entries()) {
+    for (let at = end - 1; KEY_END.test(line) && (isFull(at) || (at === end - 1 && isFull(at - 1))); at--) {
+      lines[at] = lines[at]?.replace(KEY_LINE, mask) ?? "";
+    }
+  }
+  return lines.join("\n");
 }

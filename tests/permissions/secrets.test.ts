@@ -72,6 +72,28 @@ test("a private key is masked wherever it is shown", () => {
   }
 });
 
+test("a private key is masked behind a file's name, and without its first line", () => {
+  const pem = generateKeyPairSync("rsa", { modulusLength: 1024 }).privateKey.export({ type: "pkcs1", format: "pem" });
+  const lines = pem.trim().split("\n");
+  const masker = new Masker({}, () => ({}), []);
+  for (const lead of ["", "12\t", "keys/deploy-2-", "deploy:2:"]) {
+    for (const shown of [lines, lines.slice(0, 5), lines.slice(1)]) {
+      const masked = masker.mask(shown.map((line) => lead + line).join("\n"));
+      expect(lines.slice(1, -1).filter((line) => line.length > 8 && masked.includes(line))).toEqual([]);
+    }
+  }
+  const source = 'const start = "-----BEGIN PRIVATE KEY-----";\nreturn body\n"-----END PRIVATE KEY-----"';
+  expect(masker.mask(source)).toBe(source);
+});
+
+test("a token that was cut is masked, and what it shares with other text is not", () => {
+  const env = { A_KEY: "sk-ant-api03-Qw3rTy7uIo9pAs2dFg4hJk6l", AUTH_DB: "mongodb://localhost:27017/auth" };
+  const masker = new Masker(env, () => ({}), []);
+  expect(masker.mask(`key = ${env.A_KEY.slice(0, -5)} [cut]`)).toBe("key = [masked:A_KEY] [cut]");
+  const plain = "Keys start with sk-ant-api03-. Open mongodb://localhost:27017/shop";
+  expect(masker.mask(plain)).toBe(plain);
+});
+
 test("no secret survives, whatever is around it", () => {
   const secret = fc.stringMatching(/^[A-Z][\w$&*+.\\-]{11,30}$/).filter((value) => !value.includes("\\n"));
   fc.assert(fc.property(secret, secret, fc.array(fc.string()), (a, b, around) => {
