@@ -41,7 +41,7 @@ export async function showSkills({ site, current }: CommandContext): Promise<Com
   const tokens = listed.length > 0 ? estimateTokens(listing.text) : 0;
   const table = extensionTable(
     site,
-    [["SKILL", "SOURCE", "TOKENS", "IN USE", "DESCRIPTION"], ...rows],
+    [["SKILL", "SOURCE", "TOKENS", "TOKENS IF USED", "DESCRIPTION"], ...rows],
     skills,
     skipped,
   );
@@ -86,7 +86,7 @@ export async function showAgents({ site }: CommandContext): Promise<CommandOutpu
   const rows = agents.map((
     { name, source, tokens, tokensWhenUsed, model = "inherit", description },
   ) => [name, source, tokens, tokensWhenUsed, model, oneLine(description, SHOWN_DESCRIPTION)]);
-  const heading = ["AGENT", "SOURCE", "TOKENS", "IN USE", "MODEL", "DESCRIPTION"];
+  const heading = ["AGENT", "SOURCE", "TOKENS", "TOKENS IF USED", "MODEL", "DESCRIPTION"];
   const skipped = catalog.skipped.agents;
   return { data: { agents, skipped }, text: extensionTable(site, [heading, ...rows], agents, skipped) };
 }
@@ -102,7 +102,7 @@ export async function showStyles({ site }: CommandContext): Promise<CommandOutpu
     { name, source, tokensWhenUsed, description },
   ) => [name, source, tokensWhenUsed, oneLine(description, SHOWN_DESCRIPTION)]);
   const inUse = site.config.settings.outputStyle ?? chooseStyle(items, undefined)?.name ?? "default";
-  const table = extensionTable(site, [["STYLE", "SOURCE", "IN USE", "DESCRIPTION"], ...rows], styles, skipped);
+  const table = extensionTable(site, [["STYLE", "SOURCE", "TOKENS IF USED", "DESCRIPTION"], ...rows], styles, skipped);
   return { data: { styles, skipped, inUse }, text: `${table}\n\nChosen: ${inUse}` };
 }
 

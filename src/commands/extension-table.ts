@@ -17,7 +17,7 @@ export function extensionTable(
     `${about.map(({ name }) => name).join(", ")}: ${remark}`
   );
   return [
-    rows.length > 1 ? columns(rows) : "There are none.",
+    rows.length > 1 ? columns(rows) : skipped.length > 0 ? "None is loaded." : "There are none.",
     ...section("Notes", notes),
     ...section("Skipped", skipped.map(({ name, file, reason }) => `${name} (${shortPath(file, site)}): ${reason}`)),
   ].join("\n\n");

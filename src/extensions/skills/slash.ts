@@ -27,6 +27,10 @@ export function readSlash(text: string, library: SkillLibrary): Slash | undefine
   if (existsSync(`/${name}`)) return undefined;
   const [nearest] = searchSkills(library.all().filter(isForUser), name);
   const unknown = `There is no skill or command /${oneLine(name)}${nearest ? ` (there is /${nearest.name})` : ""}`;
-  if (!args) throw new UsageError(`${unknown}. To see them all, run: sharpclaw skills list`);
+  if (!args) {
+    throw new UsageError(
+      `${unknown}. To see them all, run: sharpclaw skills list. Built-in ones are subcommands: sharpclaw --help`,
+    );
+  }
   return { doubt: `${unknown}, so the prompt goes to the model as it is.` };
 }
