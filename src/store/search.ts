@@ -32,7 +32,7 @@ export function searchSessions(library: Library, query: string, filter: Filter =
     const sessions = database.query<{ key: number; summary: string }, [ReturnType<typeof bindings>]>(
       `SELECT key, summary FROM sessions WHERE key IN (SELECT value FROM json_each($keys)) AND ${FILTER}
        ORDER BY updatedAt DESC, key DESC LIMIT $limit`,
-    ).all({ ...bindings(filter), keys: JSON.stringify(keys) });
+    ).all({ ...bindings(database, filter), keys: JSON.stringify(keys) });
     const rows = sessions.map(({ key }) => hits[0]?.get(key));
     // The plus keeps SQLite from running the match anew for each row.
     const excerpts = new Map(

@@ -1,4 +1,5 @@
 import type { Database } from "bun:sqlite";
+import { isInside, projectRoot } from "../platform/paths.ts";
 import { oneLine } from "../platform/text.ts";
 import { UsageError } from "../protocol/errors.ts";
 import { isInTurn, nextRedo, nextUndo, type SessionState } from "../protocol/state.ts";
@@ -10,7 +11,7 @@ const PROMPT_LENGTH = 200;
 const BATCH = 200;
 
 export interface Filter {
-  /** Only sessions that last ran in this folder or below it. */
+  /** Only the sessions of the project with this root. A folder such as the home holds others, which do not count. */
   under?: string;
   /** Only those that last ran in this very folder. */
   cwd?: string;
@@ -21,10 +22,17 @@ export interface Filter {
 
 /** The condition on the table `sessions` that goes with `bindings`. */
 export const FILTER = `parent IS $parent AND seq > 0 AND ($cwd IS NULL OR cwd = $cwd)
-  AND ($under IS NULL OR substr(cwd || '/', 1, length($under)) = $under)`;
+  AND ($folders IS NULL OR cwd IN (SELECT value FROM json_each($folders)))`;
 
-export function bindings({ under, cwd, parent, limit }: Filter): Record<string, string | number | null> {
-  return { under: under?.replace(/\/?$/, "/") ?? null, cwd: cwd ?? null, parent: parent ?? null, limit: limit ?? -1 };
+export function bindings(
+  database: Database,
+  { under, cwd, parent, limit }: Filter,
+): Record<string, string | number | null> {
+  const foldersOf = (root: string): string[] =>
+    database.query<{ cwd: string }, []>("SELECT DISTINCT cwd FROM sessions").all().map(({ cwd }) => cwd)
+      .filter((folder) => isInside(folder, root) && isInside(root, projectRoot(folder)));
+  const folders = under === undefined ? null : JSON.stringify(foldersOf(under));
+  return { folders, cwd: cwd ?? null, parent: parent ?? null, limit: limit ?? -1 };
 }
 
 /** Works on the index once its summaries are those of the logs. */
@@ -43,7 +51,7 @@ export function listSessions(library: Library, filter: Filter = {}): Promise<Ses
   return withIndex(library, (database) =>
     database.query<{ summary: string }, [ReturnType<typeof bindings>]>(
       `SELECT summary FROM sessions WHERE ${FILTER} ORDER BY updatedAt DESC, key DESC LIMIT $limit`,
-    ).all(bindings(filter)).map(({ summary }) => readSummary(library, summary)));
+    ).all(bindings(database, filter)).map(({ summary }) => readSummary(library, summary)));
 }
 
 /** The session that an id, a name or the start of an id stands for. Of those with one name the newest, unless `isUnique`. */

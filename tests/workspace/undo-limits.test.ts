@@ -154,3 +154,13 @@ test.if(!isRoot || Boolean(Bun.which("setpriv")))("an ordinary user's closed fol
   expect(modes).toEqual([0o555, 0o444, 0o644, 0o755]);
   expect([place.read("shut/kept"), place.read("open/c"), place.exists("ro/b")]).toEqual(["kept", "c", false]);
 });
+
+test("undo in a folder that holds a project leaves that project alone", async () => {
+  const place = makePlace({ "src/a": "", "replies.json": [write("new.txt", "hi"), { text: "Done." }] });
+  await place.cli(["-p", "Go.", "--model", `replay/${place.at("replies.json")}`], { cwd: place.at("src") });
+  expect((await place.cli(["undo"], { cwd: place.root })).stderr).toContain("nothing to undo");
+  expect((await place.cli(["sessions", "list", "--json"], { cwd: place.root })).stdout).toBe("[]\n");
+  expect(place.exists("src/new.txt")).toBe(true);
+  await place.cli(["undo"]);
+  expect(place.exists("src/new.txt")).toBe(false);
+});
