@@ -120,15 +120,14 @@ export function connectionFailure(endpoint: Endpoint, error: unknown): ProviderE
     const fix = "Name its authority's certificate in NODE_EXTRA_CA_CERTS.";
     return new ProviderError(`The certificate of ${where} is not trusted (${code}). ${fix}`, { unreachable: true });
   }
-  if (!/REFUSED|NOTFOUND|UNREACH|EAI_|FailedToOpenSocket/i.test(code)) {
+  if (!/REFUSED|NOTFOUND|UNREACH|ETIMEDOUT|EAI_|FailedToOpenSocket/i.test(code)) {
     return new ProviderError(`The connection to ${where} broke (${code || errorMessage(error)}).`, {
       retries: Infinity,
     });
   }
   const local = endpoint.kind === "ollama" ? "Run: ollama serve" : "Start the server, or check its address.";
   const fix = endpoint.nearby ? local : "Check the network and the address.";
-  return new ProviderError(`Cannot reach ${where} (${code}). ${fix}`, {
-    retries: endpoint.nearby ? 2 : 4,
-    unreachable: true,
-  });
+  // The system takes two minutes to give up on a host that drops packets.
+  const retries = code === "ETIMEDOUT" ? 1 : endpoint.nearby ? 2 : 4;
+  return new ProviderError(`Cannot reach ${where} (${code}). ${fix}`, { retries, unreachable: true });
 }

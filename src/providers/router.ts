@@ -1,7 +1,7 @@
 import { expandPath } from "../platform/paths.ts";
 import { UsageError } from "../protocol/errors.ts";
 import { type Model, NoModelError } from "../protocol/model.ts";
-import { discoveryFor } from "./discovery/discovery.ts";
+import { discoveryFor, type Wishes } from "./discovery/discovery.ts";
 import { addressOf, allProfiles, type Endpoint, missingKey } from "./endpoints.ts";
 import { ProviderError } from "./failures.ts";
 import { knownModel, VENDOR_TIERS } from "./known-models.ts";
@@ -98,8 +98,9 @@ export class Router {
     return this.#withSettings(target);
   }
 
-  #wishes({ contextWindow }: Endpoint): { window?: number; env: Names["env"] } {
-    return { window: this.routing.contextWindow ?? contextWindow, env: this.routing.env };
+  #wishes({ contextWindow }: Endpoint): Wishes {
+    const { env, offline, contextWindow: window = contextWindow } = this.routing;
+    return { window, env, offline };
   }
 
   #withSettings(target: Target): Target {

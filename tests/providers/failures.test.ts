@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { textOf } from "../../src/protocol/message.ts";
 import { OverflowError } from "../../src/protocol/model.ts";
-import { refusal } from "../../src/providers/failures.ts";
+import { connectionFailure, refusal } from "../../src/providers/failures.ts";
 import { DIALECTS, serveModel } from "../support/model-server.ts";
 import { until } from "../support/place.ts";
 import { served } from "./served.ts";
@@ -80,6 +80,12 @@ test("a stream that stays open after its last event is a whole reply", async () 
 test("a bad key is named by its variable, and never shown", async () => {
   const { ask } = await served("responses", [{ status: 401, message: "Wrong key: test-key-openai" }]);
   await expect(ask()).rejects.toThrow("Wrong key: [key]\nCheck the key in OPENAI_API_KEY.");
+});
+
+test("a host that drops packets is called unreachable, and tried once more", () => {
+  const timedOut = Object.assign(new Error("timed out"), { code: "ETIMEDOUT" });
+  const { message, details } = connectionFailure({ name: "lab", baseUrl: "http://127.0.0.1:1" }, timedOut);
+  expect([message.slice(0, 16), details]).toEqual(["Cannot reach lab", { retries: 1, unreachable: true }]);
 });
 
 test("a redirect is not followed", async () => {

@@ -230,3 +230,10 @@ describe("a local session beside a hosted key", () => {
     expect([await session.prompt("Go."), hosted.requests.length]).toEqual([{ answer: "DONE" }, 1]);
   });
 });
+
+test("offline, Ollama is not even asked about a cloud model", async () => {
+  const { env, lookUps } = await serveModel([], { dialect: "ollama" });
+  const router = routerOf(env, {}, { offline: true });
+  await expect(router.open(router.chosen("ollama/gpt-oss:120b-cloud"))).rejects.toThrow("runs in a cloud");
+  expect(lookUps).toEqual([]);
+});

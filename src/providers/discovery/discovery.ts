@@ -6,6 +6,7 @@ export interface Wishes {
   /** The window that the user asked for. */
   window?: number;
   env: Env;
+  offline?: boolean;
 }
 
 /** How to learn what a kind of server holds. */

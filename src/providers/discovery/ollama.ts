@@ -31,6 +31,8 @@ interface Shown {
 
 export const ollamaDiscovery: Discovery = {
   async describe(endpoint, model, wishes): Promise<Target> {
+    // Ollama may pass a question about a cloud model on to its cloud.
+    if (wishes.offline && isCloud({ name: model }, {})) return targetOf(endpoint, { name: model }, {}, [], wishes);
     const [shown, loaded] = await Promise.all([show(endpoint, model), running(endpoint)]);
     if (!canChat(shown)) {
       throw new NoModelError(`"${model}" cannot chat. To see the models that can, run: sharpclaw models`);
