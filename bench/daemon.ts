@@ -5,9 +5,9 @@ import { startDaemon } from "../tests/support/hosting.ts";
 import { serveModel } from "../tests/support/model-server.ts";
 import { cleanUp, makePlace, until } from "../tests/support/place.ts";
 import { call } from "../tests/support/scripted-model.ts";
+import { range } from "./numbers.ts";
 
 const [count = 200, steps = 20] = process.argv.slice(2).map(Number);
-const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
 const source = (owner: number, step: number): string =>
   range(20).map((row) => `export const value${step}_${row} = compute(${row}, "owner-${owner}");\n`).join("");
 const owners = (text: string): string => [...new Set(text.match(/owner-\d+/g))].join();

@@ -4,6 +4,7 @@ import { Policy } from "../src/permissions/policy.ts";
 import { sampleCall } from "../src/permissions/sample-call.ts";
 import { locate } from "../src/runtime/site.ts";
 import { cleanUp, makePlace } from "../tests/support/place.ts";
+import { median, range } from "./numbers.ts";
 
 async function report(name: string, rounds: number, work: () => unknown): Promise<void> {
   const times: number[] = [];
@@ -12,11 +13,9 @@ async function report(name: string, rounds: number, work: () => unknown): Promis
     await work();
     times.push(performance.now() - startedAt);
   }
-  const median = times.sort((a, b) => a - b)[rounds >> 1] ?? 0;
-  console.log(`${name.padEnd(48)}${(median * 1000).toFixed(0).padStart(8)} µs`);
+  console.log(`${name.padEnd(48)}${(median(times) * 1000).toFixed(0).padStart(8)} µs`);
 }
 
-const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
 try {
   for (const count of [100, 1000]) {
     const allow = range(count * 0.9).map((index) => `Bash(tool${index} run:*)`);

@@ -3,9 +3,10 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { BINARY } from "../tests/support/place.ts";
+import { median } from "./numbers.ts";
 
 const IDLE_SECONDS = Number(process.argv[2] ?? 30);
-const BINARY = join(import.meta.dir, "../dist/sharpclaw");
 const home = mkdtempSync(join(tmpdir(), "sharpclaw-bench-"));
 
 /** An Anthropic server that answers "lines N" with that many lines, and anything else with silence. */
@@ -66,17 +67,17 @@ function start() {
   };
 }
 
-async function median(count, measure) {
+async function medianOf(count, measure) {
   const values = [];
   while (values.length < count) values.push(await measure());
-  return values.sort((a, b) => a - b)[Math.floor(count / 2)];
+  return median(values);
 }
 
 const report = (name, value) => console.log(`${name.padEnd(48)}${value.toFixed(1)}`);
 
 report(
   "start to first key shown, ms",
-  await median(11, async () => {
+  await medianOf(11, async () => {
     const from = performance.now();
     const run = start();
     await run.time("Ω", /❯.*Ω/);
@@ -88,7 +89,7 @@ report(
 const run = start();
 await run.time("", /% of/);
 const echo = () =>
-  median(41, async () => {
+  medianOf(41, async () => {
     await Bun.sleep(25);
     const ms = await run.time("Ω", /Ω/);
     await run.time("\x7f", /Ask anything/);

@@ -1,4 +1,4 @@
-import { Queue } from "../platform/queue.ts";
+import type { Queue } from "../platform/queue.ts";
 import type { Advice } from "../protocol/extension.ts";
 import type { JsonObject } from "../protocol/message.ts";
 import type { DecisionEvent } from "../protocol/permission.ts";

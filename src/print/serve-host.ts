@@ -1,8 +1,8 @@
 import { readLines } from "../platform/lines.ts";
-import { errorMessage, UsageError } from "../protocol/errors.ts";
+import { errorMessage } from "../protocol/errors.ts";
 import { type Content, type JsonObject, toContent } from "../protocol/message.ts";
 import { parseInput } from "../protocol/parse-input.ts";
-import { toPermissionMode } from "../protocol/permission.ts";
+import { modeNamed } from "../protocol/permission.ts";
 import type { SessionOptions } from "../runtime/options.ts";
 import type { Session } from "../runtime/session.ts";
 import { parseHostMessage, requestSchema } from "./host-messages.ts";
@@ -55,12 +55,9 @@ export async function serveHost(run: PrintRun, flags: { asksHost: boolean; echo:
       case "interrupt":
         interrupt();
         return {};
-      case "set_permission_mode": {
-        const mode = toPermissionMode(request.mode);
-        if (!mode) throw new UsageError(`There is no permission mode "${request.mode}".`);
-        await (await open()).send({ type: "configure", mode });
+      case "set_permission_mode":
+        await (await open()).send({ type: "configure", mode: modeNamed(request.mode) });
         return { mode: request.mode };
-      }
       case "set_model":
         await (await open()).send({ type: "configure", model: request.model ?? firstModel });
         return {};

@@ -117,6 +117,6 @@ export function latestNote(messages: readonly Message[], pin: string): NoteMessa
 }
 
 /** What the model has not been sent yet. */
-export function sinceLastReply(messages: readonly Message[]): Message[] {
+export function sinceLastReply<Kind extends Message>(messages: readonly Kind[]): Kind[] {
   return messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
 }

@@ -1,3 +1,4 @@
+import { UsageError } from "./errors.ts";
 import type { JsonObject } from "./message.ts";
 
 export const PERMISSION_MODES = [
@@ -20,6 +21,13 @@ export const PERMISSION_MODE_NAMES: string[] = [...PERMISSION_MODES, ...Object.k
 export function toPermissionMode(name: string): PermissionMode | undefined {
   return PERMISSION_MODES.find((mode) => mode === name) ??
     (Object.hasOwn(MODE_ALIASES, name) ? MODE_ALIASES[name] : undefined);
+}
+
+/** The same for a name that a person or a host gave, which must be a mode. */
+export function modeNamed(name: string): PermissionMode {
+  const mode = toPermissionMode(name);
+  if (mode) return mode;
+  throw new UsageError(`There is no mode "${name}". Choose from ${PERMISSION_MODES.join(", ")}.`);
 }
 
 export interface DecisionEvent {

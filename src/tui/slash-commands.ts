@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
 import { makePrivateFolder } from "../platform/files.ts";
 import { plural } from "../platform/text.ts";
-import { wordsOf } from "../platform/words.ts";
+import { shellOperation, slashName, wordsOf } from "../platform/words.ts";
 import type { CommandOutput, SessionClient, SlashCommand } from "../protocol/client.ts";
 import { UsageError } from "../protocol/errors.ts";
-import { PERMISSION_MODES, toPermissionMode } from "../protocol/permission.ts";
+import { modeNamed, PERMISSION_MODES } from "../protocol/permission.ts";
 import type { SessionSummary } from "../protocol/store.ts";
 import { notice } from "../render/entry.ts";
 import { ago, shortCount } from "../render/measures.ts";
@@ -63,13 +63,13 @@ export async function allCommands(client: SessionClient): Promise<SlashCommand[]
 /** Runs a `/command` or a `!command`. Returns false for a message to the model, which a skill is too. */
 export async function runSlashCommand(text: string, conversation: Conversation): Promise<boolean> {
   const echo = (): void => void (conversation.surface.echoes || conversation.show({ kind: "user", text }));
-  if (/^!\s*\S/.test(text)) {
+  const shell = shellOperation(text);
+  if (shell) {
     echo();
-    await runAndShow(conversation, ["shell", "--", text.slice(1).trim()]);
+    await runAndShow(conversation, shell);
     return true;
   }
-  // A first word such as /usr/bin/env is a path.
-  const typed = /^\/([\p{L}\d_:-]+)(?=\s|$)/u.exec(text)?.[1];
+  const typed = slashName(text);
   if (!typed) return false;
   const name = Object.hasOwn(ALIASES, typed) ? ALIASES[typed] ?? typed : typed;
   const own = Object.hasOwn(OWN, name) ? OWN[name] : undefined;
@@ -122,8 +122,7 @@ async function chooseMode(conversation: Conversation, [named]: string[]): Promis
   const initial = PERMISSION_MODES.indexOf(client.info.mode);
   const name = named ?? (await pick(conversation, { title: "Mode", options, initial }))?.label;
   if (!name) return;
-  const mode = toPermissionMode(name);
-  if (!mode) throw new UsageError(`There is no mode "${name}". Choose from ${PERMISSION_MODES.join(", ")}.`);
+  const mode = modeNamed(name);
   await client.send({ type: "configure", mode });
   conversation.show(notice(`The mode is now ${mode}: ${MODE_SUMMARIES[mode]}.`));
 }

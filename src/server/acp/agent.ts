@@ -5,7 +5,7 @@ import type { SessionClient } from "../../protocol/client.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import type { Halt } from "../../protocol/event.ts";
 import { textOf } from "../../protocol/message.ts";
-import { PERMISSION_MODES, toPermissionMode } from "../../protocol/permission.ts";
+import { modeNamed, PERMISSION_MODES } from "../../protocol/permission.ts";
 import type { Runtime } from "../../runtime/create-runtime.ts";
 import type { FlagOptions } from "../../runtime/options.ts";
 import type { Session } from "../../runtime/session.ts";
@@ -101,7 +101,7 @@ export function serveAcp(runtime: Runtime, defaults: FlagOptions, stream: acp.St
     }))
     .onRequest("session/prompt", ({ params }) => prompt(params))
     .onRequest("session/set_mode", async ({ params }) => {
-      const mode = toPermissionMode(params.modeId) ?? failure(`There is no mode "${params.modeId}".`);
+      const mode = await Promise.try(modeNamed, params.modeId).catch(failure);
       await find(params.sessionId).client.send({ type: "configure", mode }).catch(failure);
       return {};
     })

@@ -1,6 +1,6 @@
-import { wordsOf } from "../../../platform/words.ts";
+import { shellOperation, slashName, wordsOf } from "../../../platform/words.ts";
 import type { CommandOutput, SlashCommand } from "../../../protocol/client.ts";
-import { PERMISSION_MODES, toPermissionMode } from "../../../protocol/permission.ts";
+import { modeNamed } from "../../../protocol/permission.ts";
 import { get } from "../state/api.ts";
 import type { Feed } from "../state/feed.ts";
 import { go, newLink } from "../state/route.ts";
@@ -23,11 +23,7 @@ const OWN: (SlashCommand & { run(feed: Feed, argument?: string): Promise<void> }
     summary: "choose what may happen without asking",
     usage: "<mode>",
     kind: "operation",
-    async run(feed, name = ""): Promise<void> {
-      const mode = toPermissionMode(name);
-      if (!mode) throw new Error(`Choose a mode from ${PERMISSION_MODES.join(", ")}.`);
-      await feed.send({ type: "configure", mode });
-    },
+    run: async (feed, name = "") => feed.send({ type: "configure", mode: modeNamed(name) }),
   },
 ];
 
@@ -38,9 +34,9 @@ export async function slashCommands(feed: Feed): Promise<SlashCommand[]> {
 
 /** Runs a `/command` or a `!command`. A skill is a message to the model, like any other text. */
 export async function runSlash(text: string, feed: Feed): Promise<CommandOutput | "message" | undefined> {
-  if (/^!\s*\S/.test(text)) return feed.run(["shell", "--", text.slice(1).trim()]);
-  // A first word such as /usr/bin/env is a path.
-  const name = /^\/([\p{L}\d_:-]+)(?=\s|$)/u.exec(text)?.[1];
+  const shell = shellOperation(text);
+  if (shell) return feed.run(shell);
+  const name = slashName(text);
   if (!name) return "message";
   const args = wordsOf(text).slice(1);
   const own = OWN.find((command) => command.name === name);
