@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 
-const GRACE_MS = 1000;
+export const GRACE_MS = 1000;
 const DRAIN_MS = 200;
 const DEFAULT_MAX_BYTES = 16 * 1024 * 1024;
 

@@ -7,9 +7,8 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readText } from "../platform/files.ts";
 import { isInside } from "../platform/paths.ts";
+import type { Environment } from "./environment.ts";
 import { entriesOf, statOf, whileUnchanged } from "./stamps.ts";
-
-type Environment = Record<string, string>;
 
 const FOLDERS: Environment = {
   XDG_CACHE_HOME: "xdg",

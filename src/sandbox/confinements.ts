@@ -2,17 +2,25 @@
 
 import { errorMessage } from "../protocol/errors.ts";
 import { type Backend, type BackendName, BACKENDS, type Confinement, type Site } from "./backends/backend.ts";
-import { identityOf } from "./stamps.ts";
+import { identitiesOf } from "./stamps.ts";
+import type { PathLists } from "./walls.ts";
 
 export interface Chosen {
   name: BackendName;
   backend: Backend;
 }
 
+interface Current {
+  confinement: Confinement;
+  lists: PathLists;
+  /** A mount or a rule sticks to a file. When an editor replaces that file, the new one is without it. */
+  hasSameFiles(): boolean;
+}
+
 export class NoSandbox extends Error {}
 
 export class Confinements {
-  readonly #current = new Map<string, { confinement: Confinement; fingerprint: string }>();
+  readonly #current = new Map<string, Current>();
   readonly #all = new Set<Confinement>();
   #failure: NoSandbox | undefined;
   #queue: Promise<unknown> = Promise.resolve();
@@ -34,19 +42,20 @@ export class Confinements {
   }
 
   async #get(key: string, site: Site): Promise<Confinement> {
-    // A mount or a rule sticks to a file. When an editor replaces that file, the new one is without it.
-    const lists = Object.values(site.lists).map((paths) => paths.map((path) => `${path}\0${identityOf(path)}`));
-    const fingerprint = lists.join("\0\0");
+    const { lists } = site;
     const last = this.#current.get(key);
     const { enclosure, holds } = last?.confinement ?? {};
-    if (last?.fingerprint === fingerprint && enclosure?.isOpen && holds?.() !== false) return last.confinement;
+    const fits = last && enclosure?.isOpen && Bun.deepEquals(last.lists, lists);
+    if (fits && last.hasSameFiles() && holds?.() !== false) return last.confinement;
 
+    const identities = identitiesOf(Object.values(lists).flat());
+    const before = identities();
     this.#current.delete(key);
     enclosure?.retire();
     for (const old of this.#all) if (!old.enclosure.isOpen) this.#all.delete(old);
     const isContested = this.#all.values().some((old) => old.enclosure.isBusy);
     const confinement = await (this.chosen ? reopen(this.chosen, site, isContested) : this.#choose(site));
-    this.#current.set(key, { confinement, fingerprint });
+    this.#current.set(key, { confinement, lists, hasSameFiles: () => identities() === before });
     this.#all.add(confinement);
     return confinement;
   }

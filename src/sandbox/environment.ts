@@ -1,5 +1,7 @@
+export type Environment = Record<string, string>;
+
 /** Nobody is there to answer, so editors, pagers and password prompts must end at once. */
-export const UNATTENDED: Record<string, string> = {
+export const UNATTENDED: Environment = {
   TERM: "dumb",
   PAGER: "cat",
   GIT_PAGER: "cat",
@@ -18,7 +20,7 @@ export const UNATTENDED: Record<string, string> = {
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "all_proxy"];
 
 /** What points a sandboxed command at its temporary folder and at the proxy. */
-export function confinedEnvironment(temp: string, proxyPort: number): Record<string, string> {
+export function confinedEnvironment(temp: string, proxyPort: number): Environment {
   const proxy = `http://127.0.0.1:${proxyPort}`;
   const direct = "localhost,127.0.0.1,::1,0.0.0.0";
   const names = [...PROXY_VARIABLES, ...PROXY_VARIABLES.map((name) => name.toUpperCase())];
@@ -29,7 +31,14 @@ export function confinedEnvironment(temp: string, proxyPort: number): Record<str
     TMPDIR: temp,
     TMP: temp,
     TEMP: temp,
+    // Chromium gives up if it cannot make a profile, which it would do in ~/.config.
+    CHROME_CONFIG_HOME: temp,
     // Root without its capabilities cannot give files away, which tar would try.
     TAR_OPTIONS: "--no-same-owner",
   };
+}
+
+/** Java ignores $TMPDIR. It announces this setting on every run, so it is made only where /tmp is read-only. */
+export function javaTemp(temp: string, { JAVA_TOOL_OPTIONS: own = "" }: Environment): Environment {
+  return { JAVA_TOOL_OPTIONS: `-Djava.io.tmpdir="${temp}" ${own}`.trim() };
 }

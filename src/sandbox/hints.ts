@@ -19,6 +19,13 @@ const HINTS: [RegExp, string][] = [
   ],
 ];
 
-export function hintFor(lastOutput: string): string | undefined {
+/** Git reports success after this, with the old file in the new checkout. */
+const STALE_FILE = /^error: unable to (unlink old|create file) .*(Read-only file system|resource busy|not permitted)/m;
+const STALE_HINT = "Git could not update a protected file, which now shows as changed. Do not commit it. " +
+  "Run `git checkout HEAD -- FILE` with dangerouslyDisableSandbox, which asks the user.";
+
+export function hintFor(lastOutput: string, hasFailed: boolean): string | undefined {
+  if (STALE_FILE.test(lastOutput)) return STALE_HINT;
+  if (!hasFailed) return undefined;
   return HINTS.find(([pattern]) => pattern.test(lastOutput))?.[1];
 }

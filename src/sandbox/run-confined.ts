@@ -37,7 +37,7 @@ export function runConfined(request: CommandRequest, around: Surroundings): Runn
   }
 
   const exited = running.exited.then(async (exit): Promise<CommandExit> => {
-    const hint = exit.code !== 0 && hintFor(new TextDecoder().decode(lastOutput));
+    const hint = hintFor(new TextDecoder().decode(lastOutput), exit.code !== 0);
     if (hint) onRemark(hint);
     await mend(!exit.lingers);
     return exit;

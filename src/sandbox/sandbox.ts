@@ -1,18 +1,19 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { kindOf, makePrivateFolder } from "../platform/files.ts";
 import type { CommandRequest, Destination, RunningCommand, SandboxPolicy, SandboxStatus } from "../protocol/shell.ts";
 import type { BackendName } from "./backends/backend.ts";
 import { type Chosen, Confinements, NoSandbox } from "./confinements.ts";
 import { Enclosure } from "./enclosure.ts";
-import { confinedEnvironment, UNATTENDED } from "./environment.ts";
+import { confinedEnvironment, type Environment, javaTemp, UNATTENDED } from "./environment.ts";
 import { helperFiles, supervisorCommand } from "./helper/command-line.ts";
 import { Gate } from "./network/gate.ts";
 import type { Proxy } from "./network/proxy.ts";
 import { type Plan, planFor } from "./plan.ts";
-import { Repairs } from "./repair/repairs.ts";
+import { type Hold, Repairs } from "./repair/repairs.ts";
 import { runConfined } from "./run-confined.ts";
-import { statOf } from "./stamps.ts";
+import { removeTemp } from "./scratch.ts";
+import { statOf, whileSame } from "./stamps.ts";
 
 export interface SandboxOptions {
   root: string;
@@ -34,6 +35,12 @@ export interface Rights {
   mayReach(destination: Destination, call: CommandRequest["call"]): Promise<boolean>;
 }
 
+interface Confined {
+  enclosure: Enclosure;
+  status: SandboxStatus;
+  hold(): Promise<Hold>;
+}
+
 /** Runs the commands of one session. They share a temporary folder and reach one another's servers. */
 export class Sandbox {
   readonly temp: string;
@@ -49,13 +56,13 @@ export class Sandbox {
   #safePath = "";
 
   constructor(private readonly options: SandboxOptions) {
-    const { env, backend, cacheFolder } = options;
+    const { env, backend } = options;
     const base = env.TMPDIR && kindOf(env.TMPDIR) === "folder" ? env.TMPDIR : "/tmp";
     this.temp = realpathSync(mkdtempSync(join(base, "sharpclaw-")));
     this.#confinements = new Confinements(backend);
     this.repairs = new Repairs({
       ...options,
-      scratchFolder: cacheFolder,
+      temp: this.temp,
       env: () => ({ ...env, PATH: this.#safePath }),
     });
   }
@@ -77,15 +84,15 @@ export class Sandbox {
   async start(request: CommandRequest, rights: Rights): Promise<RunningCommand> {
     const { policy } = rights;
     if (!policy.enabled || request.leavesSandbox) return this.#startUnconfined(request, policy);
-    const confined = await this.#confine(policy).catch((error) => {
+    const confined = await this.#confine(policy, request.command).catch((error) => {
       if (!(error instanceof NoSandbox)) throw error;
       if (!request.wasJudged) throw refusal(error.message);
     });
     if (!confined) return this.#startUnconfined(request, policy);
-    const { enclosure, status, isWalled } = confined;
+    const { enclosure, status } = confined;
     if (status.gap && !request.wasJudged) throw refusal(status.gap);
     const env = await this.#environment(enclosure, request.command, policy);
-    const hold = await this.repairs.hold(policy, isWalled);
+    const hold = await confined.hold();
     const mayReach = async (destination: Destination, signal: AbortSignal): Promise<boolean> => {
       const isAllowed = await rights.mayReach(destination, { callId: request.call.callId, signal });
       if (isAllowed) await this.repairs.acceptOwnSettings();
@@ -111,14 +118,7 @@ export class Sandbox {
     await Promise.all(this.#running);
     await this.repairs.close();
     (await this.#proxy)?.close();
-    try {
-      rmSync(this.temp, { recursive: true, force: true });
-    } catch {
-      // Some tools leave folders read-only.
-      Bun.spawnSync(["/bin/sh", "-c", 'chmod -R u+rwX "$1"; rm -rf "$1"', "sh", this.temp], {
-        env: { PATH: this.#safePath },
-      });
-    }
+    removeTemp(this.temp, this.#safePath);
   }
 
   #planOf(policy: SandboxPolicy): Plan {
@@ -133,12 +133,12 @@ export class Sandbox {
     return writable.length > 0 ? this.options.cacheFolder : join(this.temp, ".cache");
   }
 
-  async #confine(policy: SandboxPolicy): Promise<{ enclosure: Enclosure; status: SandboxStatus; isWalled: boolean }> {
+  async #confine(policy: SandboxPolicy, command: string = ""): Promise<Confined> {
     const plan = this.#planOf(policy);
     const { temp, options: { root, userHome } } = this;
     const cacheFolder = this.#cacheFolderOf(policy);
     if (policy.writable.length > 0 && !kindOf(cacheFolder)) makePrivateFolder(cacheFolder);
-    const git = await this.repairs.gitPaths(policy.writable);
+    const git = await this.repairs.survey(policy, command);
     const found = plan.findHidden();
     const { enclosure, caveat, gap = found.gap } = await this.#confinements.get(plan.key, {
       lists: {
@@ -156,19 +156,22 @@ export class Sandbox {
     const { name, backend } = this.#confinements.chosen as Chosen;
     const status = { backend: name, caveat, gap };
     this.#statuses.set(policy, status);
-    return { enclosure, status, isWalled: backend.guardsInside };
+    return { enclosure, status, hold: () => git.hold(backend.guardsInside) };
   }
 
-  async #environment(enclosure: Enclosure, command: string, policy: SandboxPolicy): Promise<Record<string, string>> {
+  readonly #variables = whileSame((user: Environment, caches: Environment): Environment => ({
+    ...user,
+    ...UNATTENDED,
+    ...confinedEnvironment(this.temp, this.#gate.proxyPort),
+    ...this.#confinements.chosen?.name === "bubblewrap" ? {} : javaTemp(this.temp, user),
+    ...caches,
+  }));
+
+  async #environment(enclosure: Enclosure, command: string, policy: SandboxPolicy): Promise<Environment> {
     this.#proxy ??= import("./network/proxy.ts").then(({ startProxy }) => startProxy(this.#gate, this.options.env));
     this.#gate.proxyPort = (await this.#proxy).port;
     const caches = this.#planOf(policy).caches(command);
-    const env = {
-      ...policy.env,
-      ...UNATTENDED,
-      ...confinedEnvironment(this.temp, this.#gate.proxyPort),
-      ...caches.env,
-    };
+    const env = this.#variables(policy.env, caches.env);
     for (const script of caches.scripts) {
       const key = `${env.XDG_CACHE_HOME}\0${script.command}`;
       if (this.#scriptsRun.has(key)) continue;

@@ -1,6 +1,7 @@
 /** Cheap ways to tell that a path has changed. */
 
 import { type Dirent, lstatSync, readdirSync, type Stats, statSync } from "node:fs";
+import { dirname } from "node:path";
 
 /** File times advance in ticks, so a second change this soon after the first may leave the time as it was. */
 const TICK_MS = 20;
@@ -27,6 +28,41 @@ export function stampOf(stats: Stats | undefined): string {
   return `${stats.ino}:${stats.ctimeMs}:${stats.size}:${isRecent ? performance.now() : ""}`;
 }
 
+/**
+ * The identities of many paths, most of which are absent. Those stay absent while the nearest folder above them is
+ * unchanged, so one look serves them all.
+ */
+export function identitiesOf(paths: readonly string[]): () => string {
+  const folderStamp = (folder: string): string => stampOf(statOf(folder, statSync));
+  let anchors: [folder: string, stamp: string][] | undefined;
+  let present: string[] = [];
+
+  function survey(): void {
+    const stamps = new Map<string, string>();
+    const lacking = new Set<string>();
+    const found = new Map([["/", true]]);
+    function exists(path: string): boolean {
+      const folder = dirname(path);
+      if (!found.has(path) && exists(folder)) {
+        if (!stamps.has(folder)) stamps.set(folder, folderStamp(folder));
+        found.set(path, !!statOf(path));
+        if (!found.get(path)) lacking.add(folder);
+      }
+      return found.get(path) === true;
+    }
+    present = paths.filter(exists);
+    anchors = [...stamps].filter(([folder]) => lacking.has(folder));
+  }
+
+  return () => {
+    if (!anchors?.every(([folder, stamp]) => folderStamp(folder) === stamp)) survey();
+    return present.map((path) => {
+      const identity = identityOf(path);
+      return identity && `${path}\0${identity}\0`;
+    }).join("");
+  };
+}
+
 export function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
@@ -43,5 +79,14 @@ export function whileUnchanged<Value>(compute: (path: string) => Value): (path: 
     let entry = known.get(path);
     if (entry?.stamp !== stamp) known.set(path, entry = { stamp, value: compute(path) });
     return entry.value;
+  };
+}
+
+/** A function that is computed again only when its arguments differ from the last ones. */
+export function whileSame<Inputs extends unknown[], Value>(compute: (...inputs: Inputs) => Value): typeof compute {
+  let last: { inputs: Inputs; value: Value } | undefined;
+  return (...inputs) => {
+    if (!last || !Bun.deepEquals(last.inputs, inputs)) last = { inputs, value: compute(...inputs) };
+    return last.value;
   };
 }

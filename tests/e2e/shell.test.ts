@@ -1,5 +1,7 @@
 import { describe, expect, test } from "bun:test";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { serveModel } from "../support/model-server.ts";
 import { makePlace, onTestEnd, until } from "../support/place.ts";
 import { bash } from "../support/scripted-model.ts";
 import { onEachBackend, sleeper, WORKS } from "../support/shell.ts";
@@ -30,6 +32,42 @@ function declare(flags, backend) {
 const STREAM = ["--output-format", "stream-json"];
 describe("with no sandbox", () => declare([...STREAM, "--permission-mode", "dangerFullAccess"], "none"));
 onEachBackend((backend) => declare([...STREAM, "--settings", JSON.stringify({ sandbox: { backend } })], backend));
+
+onEachBackend((backend) => {
+  test("what a command planted is undone even if sharpclaw is killed", async () => {
+    const plant =
+      "git config core.fsmonitor ./run; git config pull.rebase true; echo {} >.mcp.json; echo $TMPDIR >temp";
+    const place = makePlace({
+      "plant.sh": `${plant}; sleep 600`,
+      "~/replies.json": { replies: [bash("sh plant.sh")] },
+    });
+    const flags = [
+      "--model",
+      `replay/${place.at("~/replies.json")}`,
+      "--settings",
+      JSON.stringify({ sandbox: { backend } }),
+    ];
+    const { child } = place.start(["-p", "Go.", ...flags], { env: { TMPDIR: place.root } });
+    await until(() => place.exists("temp") && place.read("temp"));
+    child.kill("SIGKILL");
+    await until(() => !existsSync(place.read("temp").trim()));
+    expect(place.git("config", "--local", "--get-regexp", "fsmonitor|rebase")).toBe("pull.rebase true\n");
+    expect(place.exists(".mcp.json")).toBe(false);
+    expect(place.read("~/.sharpclaw/set-aside/after-kill.log")).toContain("core.fsmonitor");
+  });
+
+  test("a kill between commands leaves the user's own changes alone", async () => {
+    const place = makePlace();
+    const model = await serveModel([bash("echo $TMPDIR"), { hang: true }]);
+    const flags = ["--settings", JSON.stringify({ sandbox: { backend } })];
+    const { child } = place.start(["-p", "Go.", ...flags], { env: { ...model.env, TMPDIR: place.root } });
+    await until(() => model.requests.length === 2);
+    place.write(".mcp.json", "{}");
+    child.kill("SIGKILL");
+    await until(() => !existsSync(model.results()[0]));
+    expect(place.read(".mcp.json")).toBe("{}");
+  });
+});
 
 /** The binary tries its own server and one outside, on a kernel that refuses a call. */
 async function tryServers(backend, call, flag) {

@@ -73,6 +73,23 @@ onEachBackend((backend) => {
     expect([read(".mcp.json"), read(".claude/settings.json"), exists(".git/commondir")]).toEqual(["{}", "{}", false]);
   });
 
+  test("a file too big to remember is still kept when it is undone", async () => {
+    const { script, exists, notices } = await open();
+    await script("mkdir .claude; head -c 34000000 /dev/zero >big; mv big .claude/big");
+    const [copy] = new Bun.Glob("**/big").scanSync({
+      cwd: /kept in (\S+)\./.exec(notices())[1],
+      dot: true,
+      absolute: true,
+    });
+    expect([exists(".claude"), Bun.file(copy).size]).toEqual([false, 34_000_000]);
+  });
+
+  test.skipIf(!Bun.which("java"))("Java can make a temporary file", async () => {
+    const main = 'java.io.File.createTempFile("made", ""); System.out.print("made");';
+    const files = { "A.java": `class A { public static void main(String[] all) throws Exception { ${main} } }` };
+    expect(await (await open({ files })).sh("java A.java")).toEndWith("made");
+  });
+
   test("a repair never follows a link out of the workspace", async () => {
     const place = makePlace({ "~/elsewhere/pre-push": "mine" });
     place.write(".git/hooks/pre-commit", "hook", 0o755);

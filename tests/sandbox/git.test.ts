@@ -25,6 +25,15 @@ onEachBackend((backend) => {
     expect(notices()).not.toMatch(/may not|kept/);
   });
 
+  test("the model is told when a checkout leaves a protected file as it was", async () => {
+    const { sh, git, write, read } = await open({ files: { ".claude/notes.md": "one" } });
+    git("branch", "old");
+    write(".claude/notes.md", "two");
+    git("commit", "-qam", "Two");
+    expect(await sh("git switch -q old")).toMatch(/\[sandbox\] (Git could not update|Commands may not change)/);
+    expect(read(".claude/notes.md")).toBe("two");
+  });
+
   test("a new repository can be made, without hooks", async () => {
     const { script, git, exists } = await open({ place: makePlace({ "a.txt": "" }, { git: false }) });
     await script("git init -q && git add -A && git commit -qm First; echo x >.git/hooks/pre-push");
@@ -112,6 +121,22 @@ onEachBackend((backend) => {
     const { script, git } = await open({ place });
     await script("rm -rf .git/objects");
     expect(git("cat-file", "-s", "HEAD:big.bin")).toBe("5000000\n");
+  });
+
+  test("a repository with a big pack can be packed again", async () => {
+    const place = makePlace({ "big.bin": randomBytes(5_000_000) });
+    place.git("-c", "pack.compression=0", "gc", "-q");
+    const { sh, git, write, notices } = await open({ place });
+    expect(await sh("git gc -q")).toBe("(no output)");
+    expect(await sh("git commit -qm More --allow-empty && git -C . gc -q")).toBe("(no output)");
+    expect(git("count-objects", "-v")).toContain("packs: 1\n");
+    write(
+      "~/damage.sh",
+      "cd .git/objects/pack; chmod u+w *; echo junk | dd of=$(ls *.pack) bs=1 seek=4500000 conv=notrunc",
+    );
+    await sh("git gc --auto; sh ~/damage.sh");
+    expect(notices()).toContain("may not destroy the history");
+    expect(git("fsck", "--no-dangling")).toBe("");
   });
 });
 

@@ -1,7 +1,10 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { symlinkSync } from "node:fs";
 import { seatbeltProfile } from "../../src/sandbox/backends/seatbelt.ts";
 import { hiddenFileFinder } from "../../src/sandbox/hidden-files.ts";
+import { Camera, differences } from "../../src/sandbox/repair/snapshot.ts";
+import { identitiesOf } from "../../src/sandbox/stamps.ts";
 import { accessAt, buildWalls } from "../../src/sandbox/walls.ts";
 import { makePlace } from "../support/place.ts";
 
@@ -32,6 +35,35 @@ test("a search for denied files follows changes, and says when there are too man
   expect(find()).toEqual({ paths: expect.arrayContaining([at("a/b/c/y.pem")]), gap: undefined });
   for (let number = 0; number < 500; number++) write(`${number}.pem`, "");
   expect(find().gap).toContain("too many");
+});
+
+test("a file is noticed when it appears, however many folders were missing above it", async () => {
+  const { at, write } = makePlace({ "real/other": "" }, { git: false });
+  symlinkSync("real", at("link"));
+  const identities = identitiesOf(["a/b/key", "link/key"].map(at));
+  // A folder that has only just changed is looked at again in any case.
+  const settled = () => Bun.sleep(30).then(identities);
+  expect(await settled()).toBe("");
+  write("a/b/other", "");
+  expect(await settled()).toBe("");
+  write("a/b/key", "");
+  expect(await settled()).toContain("a/b/key");
+  write("real/key", "");
+  expect(await settled()).toContain("link/key");
+});
+
+test("a snapshot is used again only while nothing in it has changed", async () => {
+  const { at, write } = makePlace({ "real/a/one": "1" }, { git: false });
+  symlinkSync("real", at("top"));
+  const camera = new Camera();
+  const coverages = [{ top: at("top"), paths: ["top/a", "top/b/c"].map(at) }];
+  const settled = () => Bun.sleep(30).then(() => camera.take(coverages));
+  for (const name of ["a/one", "a/two", "b/c"]) {
+    const before = await settled();
+    expect(camera.take(coverages)).toBe(before);
+    write(`real/${name}`, "2");
+    expect(differences(before, await settled())).toEqual([at(`top/${name}`)]);
+  }
 });
 
 test("a Seatbelt profile takes paths as parameters, inner ones last", () => {

@@ -3,7 +3,8 @@ import { Enclosure } from "../enclosure.ts";
 import { buildWalls, foldersToPin, type Wall } from "../walls.ts";
 import type { Backend, Confinement, Site } from "./backend.ts";
 
-const CAVEAT = "Local ports that opened after the sandbox started can be reached.";
+const CAVEAT =
+  "Local ports that opened after the sandbox started can be reached, and other machines can reach a command's server.";
 
 /** What ordinary programs need. The keychain, the clipboard, DNS and the launching of apps are not among it. */
 const SERVICES = [
@@ -17,15 +18,18 @@ const SERVICES = [
   "com.apple.FSEvents",
 ];
 
+// Facts about a process include its environment, and sharpclaw's holds the provider's key.
 const BASE = `(version 1)
 (deny default)
+(deny process-info*)
 (allow process-exec process-fork sysctl-read file-read* pseudo-tty ipc-posix-sem ipc-posix-shm)
 (allow signal process-info* (target same-sandbox))
-(allow process-info-listpids process-info-pidinfo)
+(allow process-info-listpids)
+(deny sysctl-read (sysctl-name-prefix "kern.procargs"))
 (allow mach-lookup ${SERVICES.map((name) => `(global-name "${name}")`).join(" ")})
 (allow file-write-data file-ioctl (regex #"^/dev/(null|zero|ptmx|dtracehelper|fd/[0-9]+)$"))
 (deny file-read-data (regex #"^/dev/ttys"))
-(allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys") (extension "com.apple.sandbox.pty")))
+(allow file-read-data file-write-data file-ioctl (require-all (regex #"^/dev/ttys") (extension "com.apple.sandbox.pty")))
 (allow network-bind network-inbound (local ip "localhost:*"))
 (allow network-outbound (remote ip "localhost:*"))
 (allow system-socket (socket-domain AF_UNIX))`;
@@ -34,7 +38,8 @@ export const seatbelt: Backend = {
   guardsInside: true,
   async open({ lists, temp, argv, gate }: Site): Promise<Confinement> {
     const walls = buildWalls(lists);
-    const { stdout } = await runProcess(["/usr/sbin/netstat", "-anp", "tcp"], { cwd: "/", env: {} });
+    const { code, stdout } = await runProcess(["/usr/sbin/netstat", "-anp", "tcp"], { cwd: "/", env: {} });
+    if (code !== 0) throw new Error("netstat failed, so the ports to keep closed are not known");
     const listening = [...stdout.matchAll(/\.(\d+)\s+\*\.\*\s+LISTEN/g)].map(([, port]) => Number(port));
     const { profile, parameters } = seatbeltProfile(walls, temp, listening.filter((port) => port !== gate.proxyPort));
     const enclosure = new Enclosure(["/usr/bin/sandbox-exec", "-p", profile, ...parameters, ...argv]);

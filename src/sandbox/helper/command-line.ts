@@ -3,7 +3,7 @@ import { join } from "node:path";
 const isCompiled = import.meta.path.startsWith("/$bunfs/");
 
 /** How this program starts itself in another role, as a binary or as a library under Bun. */
-export function helperCommand(role: "launch" | "supervise"): string[] {
+export function helperCommand(role: "launch" | "supervise" | "stand-in"): string[] {
   const entry = isCompiled ? ["--sandbox-helper"] : ["--no-env-file", join(import.meta.dir, "main.ts")];
   return [process.execPath, ...entry, role];
 }

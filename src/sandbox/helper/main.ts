@@ -6,6 +6,7 @@ import { errorMessage } from "../../protocol/errors.ts";
 export async function runHelper([role, ...args]: string[]): Promise<number> {
   try {
     if (role === "launch") await (await import("./launch.ts")).launch();
+    else if (role === "stand-in") await (await import("../repair/stand-in.ts")).standIn(args);
     else await (await import("./supervise.ts")).supervise(args);
     return 0;
   } catch (error) {

@@ -1,6 +1,7 @@
 import { closeSync } from "node:fs";
 import { join } from "node:path";
 import { shortId } from "../../protocol/message.ts";
+import type { Environment } from "../environment.ts";
 
 /** Names the command in the environment of all that it starts. */
 export const MARK = "SHARPCLAW_COMMAND";
@@ -21,8 +22,6 @@ const SCRIPT = [
 
 // Bun's own pipes are sockets, which Linux cannot open again as /dev/stdout or /dev/stderr.
 const makePipe = process.platform === "linux" ? (await import("../linux/syscalls.ts")).makePipe : undefined;
-
-type Environment = Record<string, string>;
 
 /** A bash in a session of its own, and so with no terminal, that waits for one command. */
 export interface Shell {

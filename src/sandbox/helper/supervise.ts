@@ -7,7 +7,15 @@
 
 import { rmSync } from "node:fs";
 import { readText } from "../../platform/files.ts";
-import { killAll, listProcesses, type ProcessEntry, readProc, sendSignal, within } from "../../platform/processes.ts";
+import {
+  GRACE_MS,
+  killAll,
+  listProcesses,
+  type ProcessEntry,
+  readProc,
+  sendSignal,
+  within,
+} from "../../platform/processes.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import { MARK, type Shell, Shells } from "./spawn-shell.ts";
 import { type Order, readFrames, report, type RunOrder } from "./wire.ts";
@@ -16,6 +24,8 @@ const DRAIN_MS = 30;
 const WATCH_MS = 250;
 const CANNOT_RUN = 126;
 const SET_DUMPABLE = 4;
+/** On macOS that takes `ps`, a set-user-ID program, which Seatbelt does not let run. */
+const SEES_PROCESSES = process.platform === "linux";
 
 interface Command {
   shell: Shell;
@@ -52,6 +62,7 @@ export async function supervise([bash = "", folder = "", keeperId]: string[]): P
 
   function lingers(command: Command): boolean {
     if (sendSignal(-command.shell.pid, 0)) return true;
+    if (!SEES_PROCESSES) return false;
     const stillHas = ([pid, owner]: [number, Command]): boolean => owner === command && sendSignal(pid, 0);
     if (hasNoOrphans()) return false;
     return owners.entries().some(stillHas) || listProcesses().some((entry) => owns(command, entry));
@@ -87,7 +98,7 @@ export async function supervise([bash = "", folder = "", keeperId]: string[]): P
   function obey(order: Order): void {
     const command = commands.get(order.id);
     if (order.type === "stop") {
-      if (command) command.stopped ??= killAll((entry) => owns(command, entry));
+      if (command) command.stopped ??= end([command], (entry) => owns(command, entry));
       return;
     }
     run(order).catch((error) => {
@@ -124,6 +135,15 @@ export async function supervise([bash = "", folder = "", keeperId]: string[]): P
   await ended.promise;
 
   if (commands.size === 0 && hasNoOrphans()) return;
-  const groups = new Set(commands.values().map(({ shell }) => shell.pid));
-  await killAll((entry) => groups.has(entry.group) || isOrphan(entry));
+  await end([...commands.values()], isOrphan);
+}
+
+/** Ends the commands' process groups and, where they can be seen, the strays. */
+async function end(commands: Command[], isStray: (entry: ProcessEntry) => boolean): Promise<void> {
+  const groups = commands.map(({ shell }) => shell.pid);
+  if (SEES_PROCESSES) return killAll((entry) => groups.includes(entry.group) || isStray(entry));
+  const signal = (name: NodeJS.Signals | 0): boolean => groups.filter((group) => sendSignal(-group, name)).length > 0;
+  signal("SIGTERM");
+  for (let waited = 0; waited < GRACE_MS && signal(0); waited += DRAIN_MS) await Bun.sleep(DRAIN_MS);
+  signal("SIGKILL");
 }

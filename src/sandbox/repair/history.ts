@@ -6,7 +6,7 @@ import { statOf } from "../stamps.ts";
 import { makeFolderInPlace } from "./in-place.ts";
 import { ObjectVault } from "./object-vault.ts";
 import type { Git, Repository } from "./repositories.ts";
-import { Camera, differences, putBack, type Snapshot } from "./snapshot.ts";
+import { Camera, type Coverage, differences, putBack, type Snapshot } from "./snapshot.ts";
 import type { Watch } from "./watch.ts";
 
 const SHARED_FILES = ["HEAD", "packed-refs", "refs/heads", "refs/tags", "refs/stash", "reftable", "shallow"];
@@ -19,16 +19,24 @@ type Tips = Map<string, string>;
 export class History implements Watch {
   readonly vault: ObjectVault;
   readonly #camera = new Camera();
+  readonly #coverages: Coverage[];
+  readonly #filled: Promise<void>;
   #files: Snapshot = new Map();
   /** Absent while git cannot read the repository. */
   #tips: Tips | undefined;
   #hadBranches = false;
 
   constructor(private readonly repository: Repository, private readonly git: Git, scratchFolder: string) {
-    this.vault = new ObjectVault(join(repository.common, "objects"), scratchFolder);
+    const { own, common } = repository;
+    const paths = [...[...SHARED_FILES, ...OTHER_FILES].map((name) => join(common, name)), join(own, "HEAD")];
+    this.#coverages = [{ top: common, paths, skips: (path) => path.endsWith(".lock") }];
+    this.vault = new ObjectVault(join(common, "objects"), scratchFolder);
+    // The first command meets the same failure, and reports it.
+    this.#filled = this.vault.fill().catch(() => {});
   }
 
   async accept(): Promise<void> {
+    await this.#filled;
     this.vault.forget(this.vault.update());
     const files = this.#look();
     if (differences(this.#files, files).length === 0) return;
@@ -80,9 +88,7 @@ export class History implements Watch {
   }
 
   #look(): Snapshot {
-    const { own, common } = this.repository;
-    const paths = [...[...SHARED_FILES, ...OTHER_FILES].map((name) => join(common, name)), join(own, "HEAD")];
-    return this.#camera.take([{ top: common, paths, skips: (path) => path.endsWith(".lock") }]);
+    return this.#camera.take(this.#coverages);
   }
 
   #note(tips: Tips | undefined): void {

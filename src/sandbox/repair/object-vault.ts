@@ -1,10 +1,9 @@
 /** Keeps a repository's object files for the length of a session. They never change, so one copy of each is enough. */
 
-import { closeSync, fstatSync, openSync, readFileSync, readSync, rmSync, writeSync } from "node:fs";
+import { closeSync, fstatSync, readSync, rmSync, writeSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { makePrivateFolder } from "../../platform/files.ts";
 import { errorCode, errorMessage } from "../../protocol/errors.ts";
-import { shortId } from "../../protocol/message.ts";
+import { openNameless } from "../scratch.ts";
 import { entriesOf, statOf, whileUnchanged } from "../stamps.ts";
 import { createInPlace, inFolder, inPlace, openPlain } from "./in-place.ts";
 
@@ -29,7 +28,7 @@ export class ObjectVault {
     return fitting.map(({ name }) => join(folder, name));
   });
   #lists: string[][] = [];
-  /** It has no name, so it is gone however this process ends. */
+  #isClosed = false;
   #store: { fd: number; size: number } | undefined;
 
   constructor(private readonly objects: string, private readonly scratchFolder: string) {}
@@ -38,26 +37,49 @@ export class ObjectVault {
   update(): string[] {
     const lists = this.#list(this.objects).map(this.#list);
     if (lists.length === this.#lists.length && lists.every((list, index) => list === this.#lists[index])) return [];
-    const present = new Set(lists.flat());
-    for (const list of lists) this.#keepAll(list.filter((path) => !this.#kept.has(path)));
+    const [before, now] = [new Set(this.#lists), new Set(lists)];
+    const fresh = [...now.difference(before)];
+    for (const list of fresh) this.#keepAll(list);
     this.#lists = lists;
-    return [...this.#kept.keys()].filter((path) => !present.has(path));
+    const present = new Set(fresh.flat());
+    return [...before.difference(now)].flat().filter((path) => !present.has(path) && this.#kept.has(path));
+  }
+
+  /** Does the work of the first `update` a folder at a time, so that a sandbox can start meanwhile. */
+  async fill(): Promise<void> {
+    for (const folder of this.#list(this.objects)) {
+      await new Promise(setImmediate);
+      if (this.#isClosed) return;
+      const list = this.#list(folder);
+      this.#keepAll(list);
+      this.#lists.push(list);
+    }
   }
 
   /** The packs that are held and not copied. Only a sandbox's walls can keep them from being overwritten. */
   bigPacks(): string[] {
     const files = this.#list(join(this.objects, "pack"));
-    const big = files.filter((path) => (statOf(path)?.size ?? 0) > COPY_BYTES).map((path) => path.replace(/\w+$/, ""));
+    const isHeld = (path: string): boolean => (statOf(path)?.size ?? 0) > COPY_BYTES && !this.#isCopied(path);
+    const big = files.filter(isHeld).map((path) => path.replace(/\w+$/, ""));
     return files.filter((path) => big.some((stem) => path.startsWith(stem)));
+  }
+
+  /** Copies the big packs after all, so that they need no walls. */
+  copyBigPacks(): void {
+    for (const [path, kept] of this.#kept) {
+      if (this.#isCopied(path)) continue;
+      this.#copy(path, kept);
+      closeSync(kept.fd);
+    }
   }
 
   /** The copied files whose content has changed. It looks at every file. */
   altered(): string[] {
     return [...this.#kept].filter(([path, kept]) => {
       const stats = statOf(path);
-      if (!stats || stats.ctimeMs === kept.changedAt || kept.fd !== this.#store?.fd) return false;
+      if (!stats || stats.ctimeMs === kept.changedAt || !this.#isCopied(path)) return false;
       kept.changedAt = stats.ctimeMs;
-      return !stats.isFile() || stats.size !== kept.size || !readFileSync(path).equals(partOf(kept, 0));
+      return !stats.isFile() || stats.size !== kept.size || !holdsSame(path, kept);
     }).map(([path]) => path);
   }
 
@@ -66,28 +88,28 @@ export class ObjectVault {
       const kept = this.#kept.get(path);
       if (!kept) continue;
       if (statOf(path)) inPlace(path, (held) => rmSync(held, { recursive: true }));
-      createInPlace(path, 0o444, (fd) => {
-        for (let done = 0; done < kept.size;) done += writeSync(fd, partOf(kept, done));
-      });
+      createInPlace(path, 0o444, (fd) => copyOut(kept, fd, 0));
     }
   }
 
   forget(paths: Iterable<string>): void {
     for (const path of paths) {
       const fd = this.#kept.get(path)?.fd;
-      if (fd !== undefined && fd !== this.#store?.fd) closeSync(fd);
+      if (fd !== undefined && !this.#isCopied(path)) closeSync(fd);
       this.#kept.delete(path);
     }
   }
 
   close(): void {
+    this.#isClosed = true;
     this.forget(this.#kept.keys());
     if (this.#store) closeSync(this.#store.fd);
     this.#store = undefined;
   }
 
   /** The paths share a folder. */
-  #keepAll(paths: string[]): void {
+  #keepAll(list: string[]): void {
+    const paths = list.filter((path) => !this.#kept.has(path));
     if (!paths[0]) return;
     try {
       inFolder(dirname(paths[0]), (held) => paths.forEach((path) => this.#keep(path, `${held}/${basename(path)}`)));
@@ -108,22 +130,40 @@ export class ObjectVault {
     const kept = { fd, start: 0, size: stats.size, changedAt: stats.ctimeMs };
     if (stats.size > COPY_BYTES) return void this.#kept.set(path, kept);
     try {
-      if (!stats.isFile()) return;
-      const store = this.#store ??= this.#openStore();
-      const size = writeSync(store.fd, partOf(kept, 0), 0, undefined, store.size);
-      if (size === kept.size) this.#kept.set(path, { ...kept, fd: store.fd, start: store.size });
-      store.size += size;
+      if (stats.isFile()) this.#copy(path, kept);
     } finally {
       closeSync(fd);
     }
   }
 
-  #openStore(): { fd: number; size: number } {
-    makePrivateFolder(this.scratchFolder);
-    const path = join(this.scratchFolder, `${shortId()}.tmp`);
-    const fd = openSync(path, "wx+", 0o600);
-    rmSync(path);
-    return { fd, size: 0 };
+  #copy(path: string, kept: Kept): void {
+    const store = this.#store ??= { fd: openNameless(this.scratchFolder), size: 0 };
+    copyOut(kept, store.fd, store.size);
+    this.#kept.set(path, { ...kept, fd: store.fd, start: store.size });
+    store.size += kept.size;
+  }
+
+  #isCopied(path: string): boolean {
+    return !!this.#store && this.#kept.get(path)?.fd === this.#store.fd;
+  }
+}
+
+function copyOut(kept: Kept, fd: number, start: number): void {
+  for (let done = 0; done < kept.size;) {
+    const part = partOf(kept, done);
+    done += writeSync(fd, part, 0, part.length, start + done);
+  }
+}
+
+function holdsSame(path: string, kept: Kept): boolean {
+  const found = { ...kept, fd: openPlain(path), start: 0 };
+  try {
+    for (let done = 0; done < kept.size; done += COPY_BYTES) {
+      if (!partOf(found, done).equals(partOf(kept, done))) return false;
+    }
+    return true;
+  } finally {
+    closeSync(found.fd);
   }
 }
 

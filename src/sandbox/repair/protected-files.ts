@@ -4,7 +4,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { expandPath, isInside, realPath } from "../../platform/paths.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import { shortId } from "../../protocol/message.ts";
-import { statOf, whileUnchanged } from "../stamps.ts";
+import { statOf, whileSame, whileUnchanged } from "../stamps.ts";
 import { formatSettings, parseSettings, runsProgram, type Setting, withOldPrograms } from "./git-settings.ts";
 import { type Git, moduleFolders, nestedWorktrees, type Repository, worktreeFolders } from "./repositories.ts";
 import { Camera, type Coverage, differences, type Entry, putBack, setAside, type Snapshot } from "./snapshot.ts";
@@ -22,7 +22,14 @@ export interface ProtectedSite {
   userHome: string;
   /** Where replaced files are kept. */
   asideFolder: string;
-  git: Git;
+}
+
+/** All that another process needs to mend in this one's place. */
+export interface Memory {
+  site: ProtectedSite;
+  fixed: string[];
+  gitFolders: string[];
+  before: Snapshot;
 }
 
 export class ProtectedFiles implements Watch {
@@ -34,9 +41,21 @@ export class ProtectedFiles implements Watch {
   #gitFolders: string[] = [];
   #before: Snapshot = new Map();
 
-  constructor(private readonly site: ProtectedSite) {
-    this.#nested = whileUnchanged(() => nestedWorktrees(site.folder, site.repository, site.git));
+  constructor(private readonly site: ProtectedSite, private readonly git: Git) {
+    this.#nested = whileUnchanged(() => nestedWorktrees(site.folder, site.repository, git));
     this.#gitPaths = whileUnchanged(() => this.#pathsInSettings());
+  }
+
+  static from({ site, fixed, gitFolders, before }: Memory, git: Git): ProtectedFiles {
+    const files = new ProtectedFiles(site, git);
+    files.#fixed = fixed;
+    files.#gitFolders = gitFolders;
+    files.#before = before;
+    return files;
+  }
+
+  get memory(): Memory {
+    return { site: this.site, fixed: this.#fixed, gitFolders: this.#gitFolders, before: this.#before };
   }
 
   /** Holds from the next `accept`. If the sandbox walls off the paths that exist, only the others need watching. */
@@ -71,16 +90,17 @@ export class ProtectedFiles implements Watch {
     const now = await this.#look();
     for (const path of differences(this.#before, now).filter(isChosen)) {
       const entry = now.get(path);
-      if (entry?.content) this.#before.set(path, entry);
+      if (entry?.content) this.#before = new Map(this.#before).set(path, entry);
     }
   }
 
   async mend(): Promise<string[]> {
     const now = await this.#look();
+    const changed = differences(this.#before, now);
+    if (changed.length === 0) return [];
     const aside = join(this.site.asideFolder, shortId());
     const undone: string[] = [];
     const failures: string[] = [];
-    const changed = differences(this.#before, now);
     for (const path of changed) {
       const name = relative(this.site.folder, path);
       try {
@@ -96,7 +116,7 @@ export class ProtectedFiles implements Watch {
         );
       }
     }
-    if (changed.length > 0) this.#before = await this.#look();
+    this.#before = await this.#look();
     if (undone.length === 0) return failures;
     const more = undone.length > LISTED ? ` and ${undone.length - LISTED} more` : "";
     const names = undone.slice(0, LISTED).join(", ") + more;
@@ -151,15 +171,15 @@ export class ProtectedFiles implements Watch {
   async #settingsOf(entry: Entry | undefined): Promise<Setting[] | undefined> {
     if (!entry?.content) return [];
     const args = ["config", "--file", "-", "--no-includes", "--list", "-z"];
-    const { code, stdout } = await this.site.git("/dev/null", args, entry.content.toString());
+    const { code, stdout } = await this.git("/dev/null", args, entry.content.toString());
     return code === 0 ? parseSettings(stdout.toString()) : undefined;
   }
 
   /** The hooks folder and the further settings files that git's settings name, if commands could write them. */
   async #pathsInSettings(): Promise<string[]> {
-    const { folder, repository: { own, common }, userHome, git } = this.site;
+    const { folder, repository: { own, common }, userHome } = this.site;
     if (!statOf(join(common, "config"))) return [];
-    const { stdout } = await git(own, ["config", "--list", "-z"]);
+    const { stdout } = await this.git(own, ["config", "--list", "-z"]);
     return parseSettings(stdout.toString()).filter(runsProgram).flatMap(({ key, value }) => {
       if (!value) return [];
       if (/^include(if\..*)?\.path$/.test(key)) return [expandPath(value, common, userHome)];
@@ -171,18 +191,23 @@ export class ProtectedFiles implements Watch {
   }
 
   async #look(): Promise<Snapshot> {
-    const { folder, repository: { own, common } } = this.site;
+    const { own, common } = this.site.repository;
     const nested = (await this.#nested(join(own, "index"))).map((path) => join(path, ".git"));
     const repositories = [common, ...moduleFolders(common), ...own === common ? [] : moduleFolders(own), ...nested];
     this.#gitFolders = [...new Set([...this.#gitFolders, ...repositories, ...worktreeFolders(common)])];
-    const inGit = this.#gitFolders.flatMap((it) => {
+    return this.#camera.take(this.#coverages(this.#fixed, this.#gitFolders));
+  }
+
+  readonly #coverages = whileSame((fixed: string[], gitFolders: string[]): Coverage[] => {
+    const { folder, repository: { common } } = this.site;
+    const inGit = gitFolders.flatMap((it) => {
       const hooks = it === common ? [] : ["hooks"];
       return [...GIT_SETTINGS, "commondir", ...hooks].map((name) => join(it, name));
     });
-    const byTop = Map.groupBy([...this.#fixed, ...inGit], (path) => this.#topOf(path) ?? folder);
+    const byTop = Map.groupBy([...fixed, ...inGit], (path) => this.#topOf(path) ?? folder);
     const skips = (path: string): boolean => HARMLESS.test(path);
-    return this.#camera.take([...byTop].map(([top, paths]): Coverage => ({ top, paths, skips })));
-  }
+    return [...byTop].map(([top, paths]) => ({ top, paths, skips }));
+  });
 
   #topOf(path: string): string | undefined {
     return [this.site.folder, this.site.repository.common].find((top) => isInside(path, top));

@@ -3,32 +3,40 @@
  * doing, and stands. What changes while one runs is taken for that command's.
  */
 
-import { tryGit } from "../../platform/git.ts";
 import { realPath } from "../../platform/paths.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import type { SandboxPolicy } from "../../protocol/shell.ts";
 import { statOf } from "../stamps.ts";
 import { History } from "./history.ts";
 import { ProtectedFiles } from "./protected-files.ts";
-import { type Git, type Repository, repositoryOf } from "./repositories.ts";
+import { gitWith, type Repository, repositoryOf } from "./repositories.ts";
+import { StandIn } from "./stand-in.ts";
 import type { Watch } from "./watch.ts";
 
 /** sharpclaw saves approved rules here at any time. Trust in a project is tied to its content in any case. */
 const OWN_SETTINGS = /\/\.sharpclaw\/settings\.local\.json$/;
-
-const GIT_MS = 120_000;
+/** These replace pack files, which a wall would prevent. They take far longer than a copy does. */
+const REPACKS = /\bgit\s+(-\S+\s+([^-\s]\S*\s+)?)*(gc|repack|maintenance)\b/;
 
 export interface RepairSite {
   userHome: string;
   /** The user's environment, with a PATH that commands cannot write to. */
   env(): Record<string, string | undefined>;
   asideFolder: string;
-  scratchFolder: string;
+  temp: string;
   report(text: string): void;
 }
 
 /** The hold of one command on the watches of its folders. It mends them, and with `isGone` lets go. */
 export type Hold = (isGone: boolean) => Promise<string[]>;
+
+export interface Survey {
+  /** What git needs to be writable and read-only, beyond the policy. */
+  writable: string[];
+  readOnly: string[];
+  /** To be called as the command is about to start. */
+  hold(isWalled: boolean): Promise<Hold>;
+}
 
 interface Watches {
   repository: Repository;
@@ -42,33 +50,34 @@ export class Repairs {
   readonly #holders = new Map<Watch, number>();
   /** Those whose commands have run since the last thorough look. */
   readonly #used = new Set<Watch>();
+  readonly #git = gitWith(() => this.site.env());
+  #standIn: StandIn | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly site: RepairSite) {}
 
-  readonly #git: Git = (gitFolder, args, input) => {
-    const variables = { GIT_DIR: gitFolder, GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
-    return tryGit(args, { cwd: "/", env: this.site.env(), variables, input, signal: AbortSignal.timeout(GIT_MS) });
-  };
-
-  /** What git needs to be writable and read-only, beyond the policy's writable folders. */
-  gitPaths(folders: readonly string[]): Promise<{ writable: string[]; readOnly: string[] }> {
+  /** Looks at the writable folders before a command. */
+  survey({ writable, readOnly }: SandboxPolicy, command: string): Promise<Survey> {
     return this.#inTurn(async () => {
       await this.#mendRunning();
       const paths = { writable: [] as string[], readOnly: [] as string[] };
-      for (const { repository, files, history } of this.#watchesOf(folders)) {
+      const watched = this.#watchesOf(writable);
+      for (const { repository, files, history } of watched) {
         if (repository.isElsewhere) paths.writable.push(repository.common);
+        if (REPACKS.test(command)) {
+          await history.accept();
+          history.vault.copyBigPacks();
+        }
         paths.readOnly.push(...await files.walls(), ...history.vault.bigPacks());
       }
-      return paths;
+      return { ...paths, hold: (isWalled) => this.#hold(watched, readOnly, isWalled) };
     });
   }
 
-  /** To be called after `gitPaths`, as a command is about to start. */
-  hold({ writable, readOnly }: SandboxPolicy, isWalled: boolean): Promise<Hold> {
+  #hold(watched: Watches[], readOnly: string[], isWalled: boolean): Promise<Hold> {
     return this.#inTurn(async () => {
       const watches = new Set<Watch>();
-      for (const { files, history } of this.#watchesOf(writable)) {
+      for (const { files, history } of watched) {
         files.protect(readOnly, isWalled);
         watches.add(files).add(history);
       }
@@ -112,15 +121,23 @@ export class Repairs {
   async close(): Promise<void> {
     await this.lookThoroughly();
     for (const history of this.#histories.values()) history.close();
+    await this.#inTurn(async () => {
+      await this.#standIn?.dismiss();
+      this.#standIn = undefined;
+    });
   }
 
   #watchesOf(folders: readonly string[]): Watches[] {
-    const { site } = this;
+    const { userHome, asideFolder } = this.site;
     return folders.filter((path) => statOf(path)?.isDirectory() && realPath(path) === path).map((folder) => {
       const repository = repositoryOf(folder);
       const key = `${folder}\0${repository.own}`;
-      const files = kept(this.#files, key, () => new ProtectedFiles({ ...site, folder, repository, git: this.#git }));
-      const history = kept(this.#histories, key, () => new History(repository, this.#git, site.scratchFolder));
+      const files = kept(
+        this.#files,
+        key,
+        () => new ProtectedFiles({ folder, repository, userHome, asideFolder }, this.#git),
+      );
+      const history = kept(this.#histories, key, () => new History(repository, this.#git, asideFolder));
       return { repository, files, history };
     });
   }
@@ -131,6 +148,7 @@ export class Repairs {
   }
 
   async #mendRunning(): Promise<void> {
+    if (this.#holders.size === 0) return;
     await this.#acceptOwnSettings();
     await this.#mend(this.#holders.keys());
   }
@@ -154,8 +172,19 @@ export class Repairs {
     }
   }
 
+  #briefStandIn(): void {
+    const { temp, asideFolder, env } = this.site;
+    const memories = [...this.#files.values()].filter((files) => this.#holders.has(files)).map(({ memory }) => memory);
+    try {
+      if (memories.length > 0) this.#standIn ??= new StandIn(temp, asideFolder, env());
+      this.#standIn?.brief(memories);
+    } catch (error) {
+      this.site.report(`If sharpclaw is killed now, protected files will not be put back: ${errorMessage(error)}.`);
+    }
+  }
+
   #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
-    const result = this.#queue.then(work);
+    const result = this.#queue.then(work).finally(() => this.#briefStandIn());
     this.#queue = result.catch(() => {});
     return result;
   }

@@ -3,11 +3,21 @@
 import { readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { kindOf, readText } from "../../platform/files.ts";
+import { tryGit } from "../../platform/git.ts";
 import { ancestors, isInside, realPath } from "../../platform/paths.ts";
 import { entriesOf, statOf } from "../stamps.ts";
 
 /** Runs git outside the sandbox on one git folder. */
 export type Git = (gitFolder: string, args: string[], input?: string) => Promise<{ code: number; stdout: Buffer }>;
+
+const GIT_MS = 120_000;
+
+export function gitWith(env: () => Record<string, string | undefined>): Git {
+  return (gitFolder, args, input) => {
+    const variables = { GIT_DIR: gitFolder, GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
+    return tryGit(args, { cwd: "/", env: env(), variables, input, signal: AbortSignal.timeout(GIT_MS) });
+  };
+}
 
 export interface Repository {
   /** Holds HEAD and the index. */

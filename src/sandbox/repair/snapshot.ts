@@ -1,13 +1,13 @@
 /** The content of a few small files and folders, held in memory so that it can be put back. */
 
-import { chmodSync, readlinkSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, readlinkSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makePrivateFolder } from "../../platform/files.ts";
 import { ancestors, isInside } from "../../platform/paths.ts";
 import { entriesOf, stampOf, statOf, whileUnchanged } from "../stamps.ts";
 import { createInPlace, inPlace, makeFolderInPlace, readInPlace } from "./in-place.ts";
 
-export const MAX_FILE_BYTES = 32 * 1024 * 1024;
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
 /** A file or a link. Folders count only through what they hold. */
 export interface Entry {
@@ -31,8 +31,19 @@ export interface Coverage {
 export class Camera {
   readonly #names = whileUnchanged((folder) => entriesOf(folder).map(({ name }) => join(folder, name)));
   #last: Snapshot = new Map();
+  #coverages: readonly Coverage[] = [];
+  /** All that the last snapshot met. What was absent stays so while its folder is unchanged. */
+  #met: [path: string, stamp: string][] = [];
 
   take(coverages: readonly Coverage[]): Snapshot {
+    const isCurrent = Bun.deepEquals(coverages, this.#coverages) &&
+      this.#met.every(([path, stamp]) => stampOf(statOf(path)) === stamp);
+    return isCurrent ? this.#last : this.#retake(coverages);
+  }
+
+  #retake(coverages: readonly Coverage[]): Snapshot {
+    // With the dot, a link in place of the top folder is followed.
+    const met = new Map(coverages.map(({ top }) => [`${top}/.`, stampOf(statOf(`${top}/.`))]));
     const snapshot: Snapshot = new Map();
     const entered = new Map<string, boolean>();
 
@@ -40,11 +51,12 @@ export class Camera {
     const enter = (path: string): boolean => {
       const stats = statOf(path);
       if (!stats) return false;
+      const stamp = stampOf(stats);
+      if (!met.has(path)) met.set(path, stamp);
       if (stats.isDirectory()) {
         if (!(stats.mode & 0o100) || !(stats.mode & 0o400)) reopen(path, stats.mode);
         return true;
       }
-      const stamp = stampOf(stats);
       const known = this.#last.get(path);
       const entry = known?.stamp === stamp ? known : { stamp, mode: stats.mode };
       snapshot.set(path, entry);
@@ -70,6 +82,8 @@ export class Camera {
       };
       for (const path of paths) if (isReachable(dirname(path))) visit(path);
     }
+    this.#coverages = coverages;
+    this.#met = [...met];
     return this.#last = snapshot;
   }
 }
@@ -85,6 +99,7 @@ function reopen(folder: string, mode: number): void {
 
 /** The paths that differ, outermost first. */
 export function differences(before: Snapshot, now: Snapshot): string[] {
+  if (before === now) return [];
   const paths = new Set([...before.keys(), ...now.keys()]);
   return [...paths].filter((path) => !isSame(before.get(path), now.get(path))).sort((a, b) => a.length - b.length);
 }
@@ -92,7 +107,7 @@ export function differences(before: Snapshot, now: Snapshot): string[] {
 function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
   if (a === b) return true;
   if (!a || !b || a.mode !== b.mode) return false;
-  if (a.content && b.content) return a.content.equals(b.content);
+  if (a.content && b.content) return Buffer.compare(a.content, b.content) === 0;
   return a.target === undefined ? a.stamp === b.stamp : a.target === b.target;
 }
 
@@ -117,5 +132,6 @@ export function putBack(path: string, entry: Entry | undefined, top: string): vo
 export function setAside(path: string, { content, target }: Entry, folder: string): void {
   const copy = join(folder, path);
   makePrivateFolder(dirname(copy));
-  writeFileSync(copy, content ?? `A link to ${target}\n`, { mode: 0o600 });
+  if (content || target) writeFileSync(copy, content ?? `A link to ${target}\n`, { mode: 0o600 });
+  else if (statOf(path)?.isFile()) inPlace(path, (held) => cpSync(held, copy));
 }
