@@ -29,7 +29,7 @@ test("the page shows what the export does, after any rewinds", () =>
           : [{ type: "rewind", turn: to % turns + 1, messages: [] }]
       ),
     );
-    expect(transcript.rows).toEqual(await transcriptOf(log));
+    expect(transcript.rows).toEqual(await Array.fromAsync(transcriptOf(() => log)));
   })));
 
 test("a prompt shows whole, and a skill as it was typed", () => {
