@@ -26,8 +26,9 @@ try {
     await report(`${count} rules: load, with trust`, 101, () => locate({ cwd, env }));
     const policy = new Policy(locate({ cwd, env }), async () => ({ backend: "bubblewrap" }));
     const judge = (text: string): () => unknown => {
-      const call = sampleCall(text, policy.territory);
-      return () => policy.assess(call);
+      // The last line that was parsed is remembered, so two take turns.
+      const calls = [text, text.replace(/^Bash\(/, "Bash( ")].map((each) => sampleCall(each, policy.territory));
+      return () => policy.assess(calls.reverse()[0]);
     };
     for (const text of ["Read(src/a.ts)", "Write(src/new.ts)", "Bash(npm test 2>&1 | tail -20)"]) {
       await report(`${count} rules: ${text}`, 2001, judge(text));

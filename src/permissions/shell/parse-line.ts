@@ -10,8 +10,17 @@ const MAX_WRAPPING = 32;
 const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
 const SYSTEM_PROGRAM = /^(\/(usr\/(local\/)?)?s?bin\/)?[^/]+$/;
 
-/** Finds every command and redirection in a line of bash, without running any of it. */
+let last: { key: string; line: ShellLine } | undefined;
+
+/** Finds every command and redirection in a line of bash, without running any of it. The result is shared. */
 export function parseLine(text: string, startFolder: string, userHome: string): ShellLine {
+  // Permissions and checkpoints ask about the same line in turn.
+  const key = [startFolder, userHome, text].join("\0");
+  if (last?.key !== key) last = { key, line: parseAnew(text, startFolder, userHome) };
+  return last.line;
+}
+
+function parseAnew(text: string, startFolder: string, userHome: string): ShellLine {
   const line: ShellLine = { text: text.trim().replace(/[ \t]+/g, " "), commands: [], redirects: [], chains: [] };
   let cwd = startFolder;
   let depth = 0;
