@@ -29,7 +29,10 @@ export interface Shell {
   active(): Sandbox | undefined;
 }
 
-/** Nothing is started until the first command. */
+/** A reply that takes this long leaves time to prepare for commands. A quicker run is not held up by that. */
+const IDLE_MS = 300;
+
+/** No process is started until the first command. */
 export function wireShell(scope: Scope, guard: Guard, parent?: Shell): Shell {
   let opened: Sandbox | undefined;
   const open = once(async (): Promise<Sandbox> => {
@@ -62,7 +65,16 @@ export function wireShell(scope: Scope, guard: Guard, parent?: Shell): Shell {
     mask: (text) => guard.mask(text),
   });
 
+  let idle: Timer | undefined;
+  let prepared: Promise<void> | undefined;
+  async function prepare(): Promise<void> {
+    const { enabled, writable } = guard.sandboxPolicy();
+    if (enabled && guard.offers("Bash")) (await sandbox()).repairs.prepare(writable);
+  }
+
   scope.onClose(async () => {
+    clearTimeout(idle);
+    await prepared;
     const running = [...jobs.background].filter(([, job]) => job.state === "running");
     await Promise.all(running.map(([, job]) => job.stop()));
     await opened?.close();
@@ -83,6 +95,10 @@ export function wireShell(scope: Scope, guard: Guard, parent?: Shell): Shell {
     tools: [bashTool(jobs, scope.cwd), ...jobTools(jobs)],
     extension: {
       name: "shell",
+      beforeRun(): undefined {
+        // The first command meets any failure again, and reports it.
+        if (!parent) idle ??= setTimeout(() => prepared = prepare().catch(() => {}), IDLE_MS).unref();
+      },
       beforeModel: announceEnds(jobs),
       async beforeTool(use: ToolUse): Promise<{ input?: JsonObject }> {
         // What a permitted call changes must not be taken for the work of a job that runs meanwhile.

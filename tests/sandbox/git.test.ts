@@ -105,6 +105,20 @@ onEachBackend((backend) => {
     expect(notices()).toContain("may not destroy the history");
   });
 
+  test("history that was copied ahead of the first command is brought up to date", async () => {
+    const { session, script, git, write, notices } = await open();
+    const { repairs } = await session.parts.shell.sandbox();
+    repairs.prepare([git("rev-parse", "--show-toplevel").trim()]);
+    await Bun.sleep(50);
+    write("a.txt", "two\n");
+    git("commit", "-qam", "Second");
+    git("gc", "-q");
+    await script("true");
+    expect(notices()).not.toContain("may not");
+    await script("rm -rf .git/objects");
+    expect(git("log", "--format=%s") + git("fsck")).toBe("Second\nStart\n");
+  });
+
   test("commits that a script prunes away are kept under a name", async () => {
     const { script, git } = await open();
     await script("echo two >a.txt; git commit -qam Second");

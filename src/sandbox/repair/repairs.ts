@@ -56,6 +56,11 @@ export class Repairs {
 
   constructor(private readonly site: RepairSite) {}
 
+  /** Starts to copy their history, which the first command would otherwise wait for. */
+  prepare(folders: readonly string[]): void {
+    this.#watchesOf(folders);
+  }
+
   /** Looks at the writable folders before a command. */
   survey({ writable, readOnly }: SandboxPolicy, command: string): Promise<Survey> {
     return this.#inTurn(async () => {
