@@ -119,6 +119,23 @@ onEachBackend((backend) => {
     expect(git("log", "--format=%s") + git("fsck")).toBe("Second\nStart\n");
   });
 
+  test("among many objects, one that the user has just made outlives its deletion", async () => {
+    const files = Object.fromEntries(Array.from({ length: 60 }, (_, number) => [`${number}.txt`, `${number}`]));
+    const { script, git, write } = await open({ files });
+    // Its object joins a folder that is already there.
+    const idOf = (text) => Bun.SHA1.hash(`blob ${text.length}\0${text}`, "hex");
+    const folders = Object.values(files).map((text) => idOf(text).slice(0, 2));
+    const text = Array.from({ length: 99 }, (_, it) => `new ${it}`).find((it) =>
+      folders.includes(idOf(it).slice(0, 2))
+    );
+    await Bun.sleep(30);
+    await script("true");
+    write("new.txt", text);
+    git("add", "new.txt");
+    await script(`rm -f .git/objects/${idOf(text).replace(/^../, "$&/")}`);
+    expect(git("show", ":new.txt")).toBe(text);
+  });
+
   test("commits that a script prunes away are kept under a name", async () => {
     const { script, git } = await open();
     await script("echo two >a.txt; git commit -qam Second");

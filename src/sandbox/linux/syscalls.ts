@@ -2,6 +2,9 @@ import { dlopen, type Pointer, ptr, read } from "bun:ffi";
 
 /** The number of each system call on x86-64 and on ARM64. */
 const NUMBERS = {
+  read: [0, 63],
+  inotify_init1: [294, 26],
+  inotify_add_watch: [254, 27],
   openat: [257, 56],
   pipe2: [293, 59],
   prctl: [157, 167],

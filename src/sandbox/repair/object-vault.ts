@@ -3,12 +3,15 @@
 import { closeSync, fstatSync, readSync, rmSync, writeSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode, errorMessage } from "../../protocol/errors.ts";
+import type { Tripwire } from "../linux/tripwire.ts";
 import { openNameless } from "../scratch.ts";
 import { entriesOf, statOf, whileUnchanged } from "../stamps.ts";
 import { createInPlace, inFolder, inPlace, openPlain } from "./in-place.ts";
 
 /** A bigger file is held open instead of copied, which keeps its content when it is deleted. */
 const COPY_BYTES = 4 * 1024 * 1024;
+/** Up to here, a look at each is as quick as a tripwire. */
+const FEW_FOLDERS = 16;
 const FOLDER_NAME = /^([\da-f]{2}|pack)$/;
 const FILE_NAME = /^([\da-f]{38,62}|pack-[\da-f]+\.(pack|idx|promisor))$/;
 
@@ -29,13 +32,25 @@ export class ObjectVault {
   });
   #lists: string[][] = [];
   #isClosed = false;
+  #tripwire: Tripwire | undefined;
+  /** The folders that the tripwire lies in, and that `#lists` is true of until it is tripped. */
+  #guarded: string[] | undefined;
   #store: { fd: number; size: number } | undefined;
 
   constructor(private readonly objects: string, private readonly scratchFolder: string) {}
 
   /** Keeps the objects that are new, and gives the kept ones that have gone since the last look. */
   update(): string[] {
-    const lists = this.#list(this.objects).map(this.#list);
+    const folders = this.#list(this.objects);
+    if (this.#tripwire?.wasTripped() === false && folders === this.#guarded) return [];
+    if (folders !== this.#guarded) this.#tripwire?.lay(folders);
+    this.#guarded = undefined;
+    const missing = this.#compare(folders.map(this.#list));
+    this.#guarded = folders;
+    return missing;
+  }
+
+  #compare(lists: string[][]): string[] {
     if (lists.length === this.#lists.length && lists.every((list, index) => list === this.#lists[index])) return [];
     const [before, now] = [new Set(this.#lists), new Set(lists)];
     const fresh = [...now.difference(before)];
@@ -54,6 +69,10 @@ export class ObjectVault {
       this.#keepAll(list);
       this.#lists.push(list);
     }
+    if (process.platform !== "linux" || this.#lists.length <= FEW_FOLDERS) return;
+    const { Tripwire } = await import("../linux/tripwire.ts");
+    if (!this.#isClosed) this.#tripwire = new Tripwire();
+    this.#guarded = undefined;
   }
 
   /** The packs that are held and not copied. Only a sandbox's walls can keep them from being overwritten. */
@@ -102,6 +121,8 @@ export class ObjectVault {
 
   close(): void {
     this.#isClosed = true;
+    this.#tripwire?.close();
+    this.#tripwire = undefined;
     this.forget(this.#kept.keys());
     if (this.#store) closeSync(this.#store.fd);
     this.#store = undefined;
