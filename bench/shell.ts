@@ -3,6 +3,7 @@ import { match, strictEqual } from "node:assert";
 import { serveModel } from "../tests/support/model-server.ts";
 import { cleanUp, makePlace } from "../tests/support/place.ts";
 import { bash } from "../tests/support/scripted-model.ts";
+import { median } from "./numbers.ts";
 
 const STEPS = 40;
 const RUNS = 5;
@@ -21,7 +22,7 @@ async function run(place, flags) {
   strictEqual(code, 0);
   match(JSON.stringify(model.requests.at(-1).results), new RegExp(String(999 + STEPS)));
   const [first, ...later] = model.requests.slice(1).map(({ at }, index) => at - model.requests[index].at);
-  return { first, later: later.sort((a, b) => a - b)[later.length >> 1] };
+  return { first, later: median(later) };
 }
 
 try {

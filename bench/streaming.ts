@@ -5,9 +5,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DIALECTS, serveModel } from "../tests/support/model-server.ts";
+import { BINARY } from "../tests/support/place.ts";
 
 const RUNS = 7;
-const BINARY = join(import.meta.dir, "../dist/sharpclaw");
 const home = mkdtempSync(join(tmpdir(), "sharpclaw-bench-"));
 
 async function measure(dialect, deltas) {

@@ -3,11 +3,11 @@
 
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { BINARY } from "../tests/support/place.ts";
+import { range } from "./numbers.ts";
 
-const BINARY = join(import.meta.dir, "../dist/sharpclaw");
 const RUNS = 5;
 const root = mkdtempSync("/var/tmp/sharpclaw-bench-");
-const range = (count: number): number[] => [...Array(count).keys()];
 const source = (lines: number): string => range(lines).map((line) => `export const value${line} = ${line};\n`).join("");
 
 function makeInputs(): void {

@@ -1,6 +1,7 @@
 // One agent in a scratch home and workspace, with a scripted model of its own.
 import { join } from "node:path";
-import { killAll, readProc, within } from "../../src/platform/processes.ts";
+import { killAll, readProc } from "../../src/platform/processes.ts";
+import { within } from "../../src/platform/timers.ts";
 import { serveModel } from "../../tests/support/model-server.ts";
 import { makePlace, onTestEnd } from "../../tests/support/place.ts";
 

@@ -1,8 +1,8 @@
 // The work that every agent is given. Each contest resolves to its figures, by name.
 import { createRequire } from "node:module";
+import { median } from "../numbers.ts";
 import { PEERS } from "./agents.ts";
 import { prepare } from "./contestant.ts";
-import { median } from "./table.ts";
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 const moduleText = (file) =>

@@ -1,8 +1,4 @@
-export function median(values) {
-  const sorted = values.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
-}
+import { median } from "../numbers.ts";
 
 /** A Markdown table of `{ figure, agent, value }` samples: each agent's median, and then sharpclaw's lead. */
 export function tableOf(samples, agents) {

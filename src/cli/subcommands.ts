@@ -8,7 +8,7 @@ import { onTermination } from "../platform/signals.ts";
 import { isatty } from "../platform/terminal.ts";
 import { oneLine, printable } from "../platform/text.ts";
 import type { Answer, Question } from "../protocol/question.ts";
-import { progressBar } from "../render/measures.ts";
+import { progressBar } from "../render/figures.ts";
 import { createRuntime } from "../runtime/create-runtime.ts";
 import type { FlagOptions } from "../runtime/options.ts";
 import type { Console } from "./console.ts";

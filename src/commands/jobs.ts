@@ -1,6 +1,5 @@
 import { oneLine } from "../platform/text.ts";
 import type { CommandOutput } from "../protocol/client.ts";
-import { errorMessage, UsageError } from "../protocol/errors.ts";
 import type { Job } from "../tools/shell/jobs.ts";
 import { columns } from "./columns.ts";
 import type { Command, CommandContext } from "./command.ts";
@@ -43,10 +42,5 @@ export const jobCommands: Command[] = [
 ];
 
 async function findJob(context: CommandContext, id: string): Promise<Job> {
-  const { jobs } = (await context.session()).parts.shell;
-  try {
-    return jobs.find(id);
-  } catch (error) {
-    throw new UsageError(errorMessage(error));
-  }
+  return (await context.session()).parts.shell.jobs.find(id);
 }

@@ -1,7 +1,7 @@
 import { oneLine, plural } from "../platform/text.ts";
 import type { CommandOutput } from "../protocol/client.ts";
 import { UsageError } from "../protocol/errors.ts";
-import { noteMessage } from "../protocol/message.ts";
+import { noteEvent } from "../protocol/event.ts";
 import { nextRedo, nextUndo } from "../protocol/state.ts";
 import type { ChangedTurn } from "../protocol/workspace.ts";
 import { groundOf } from "../runtime/turn-work.ts";
@@ -91,7 +91,7 @@ export async function rewind(context: CommandContext, [given]: string[], flags: 
         const note = kept
           ? "Files have changed since. Read a file before you rely on it."
           : "The user went back to here.";
-        log.emit({ type: "message", message: noteMessage(note) });
+        log.emit(noteEvent(note));
       }
     }
     const data = { session, turns: [], files: [], lost: [], ...files?.data, turn, prompt: history?.prompt };
@@ -132,7 +132,7 @@ async function restore(
   if (!dryRun) {
     log.emit({ type, turns, paths: paths.slice(0, 200), id });
     const note = `The user ${type === "undo" ? "undid" : "redid"} your changes to these files:${listed(paths)}`;
-    if (paths.length > 0) log.emit({ type: "message", message: noteMessage(note) });
+    if (paths.length > 0) log.emit(noteEvent(note));
   }
   const files = describe(outcome);
   const verb = dryRun ? `Would ${type}` : type === "undo" ? "Undid" : "Redid";

@@ -4,8 +4,6 @@ import { UsageError } from "../protocol/errors.ts";
 import { isObject, tryParseJson } from "../protocol/json.ts";
 import type { JsonObject } from "../protocol/message.ts";
 
-export { isObject };
-
 /** The object in a JSON text that may have comments and trailing commas. Errors name `file`, the line and the column. */
 export function parseJsonObject(text: string, file: string, warn?: (warning: string) => void): JsonObject {
   // Unlike import(), require() can put off loading a module in code that does not wait.

@@ -7,8 +7,6 @@ import type { Settings } from "./schema.ts";
 import { type Places, settingsSources, type Source, type SourceOptions } from "./sources.ts";
 import { type Claim, Trust } from "./trust.ts";
 
-export type { Places };
-
 export interface Layer extends Omit<Source, "text"> {
   /** What holds of the file: valid entries only, and of a project's only the harmless and the trusted ones. */
   settings: Settings;

@@ -4,7 +4,7 @@ import type { Advice, Authorization, Turn } from "../protocol/extension.ts";
 import type { Display, JsonObject, Message } from "../protocol/message.ts";
 import type { Model } from "../protocol/model.ts";
 import type { Answer, Ask } from "../protocol/question.ts";
-import type { Destination } from "../protocol/shell.ts";
+import { type Destination, destinationName } from "../protocol/shell.ts";
 import { mayChange, type ToolUse } from "../protocol/tool.ts";
 import { type Bench, decide, type Decision, type Matter } from "./arbiter.ts";
 import type { Masker } from "./masker.ts";
@@ -52,7 +52,7 @@ export class Gate {
   }
 
   mayReach(destination: Destination, { callId, signal }: { callId: string; signal?: AbortSignal }): Promise<boolean> {
-    const name = "socket" in destination ? destination.socket : `${destination.host}:${destination.port}`;
+    const name = destinationName(destination);
     const key = `${callId} ${name}`;
     const known = this.#reached.get(key);
     if (known) return known;

@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  closeSync,
   type Dirent,
   mkdirSync,
   readdirSync,
@@ -66,5 +67,14 @@ export function reachable<Result>(look: () => Result): Result | undefined {
     return look();
   } catch {
     return undefined;
+  }
+}
+
+/** Closes a descriptor once the work on it has ended, however that ends. */
+export function withFile<Result>(fd: number, work: (fd: number) => Result): Result {
+  try {
+    return work(fd);
+  } finally {
+    closeSync(fd);
   }
 }

@@ -1,4 +1,5 @@
 import { delimiter, isAbsolute } from "node:path";
+import type { Env } from "./env.ts";
 import { isInside, projectRoot, realPath } from "./paths.ts";
 
 export interface GitOptions {
@@ -6,7 +7,7 @@ export interface GitOptions {
   /** Another folder that sandboxed commands can write, besides the project of `cwd`. */
   workspace?: string;
   /** The user's environment. Variables that would point git at another repository are left out. */
-  env: Record<string, string | undefined>;
+  env: Env;
   /** Variables that hold as given, such as GIT_DIR. */
   variables?: Record<string, string>;
   input?: string | Uint8Array;
@@ -54,6 +55,11 @@ export async function git(args: readonly string[], options: GitOptions): Promise
   const { code, stdout, stderr } = await tryGit(args, options);
   if (code !== 0) throw new Error(`git ${args[0]} failed: ${stderr.trim() || `exit code ${code}`}`);
   return stdout.toString().replace(/\n$/, "");
+}
+
+/** The paths that git prints with `-z`. A failure gives none. */
+export async function gitPaths(args: readonly string[], options: GitOptions): Promise<string[]> {
+  return (await tryGit(args, options)).stdout.toString().split("\0").filter(Boolean);
 }
 
 /** The same options, with every clean and smudge filter that the repository's own settings define turned off. */

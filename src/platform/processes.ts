@@ -1,4 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
+import type { Env } from "./env.ts";
+import { within } from "./timers.ts";
 
 export const GRACE_MS = 1000;
 const DRAIN_MS = 200;
@@ -6,7 +8,7 @@ const DEFAULT_MAX_BYTES = 16 * 1024 * 1024;
 
 export interface ProcessOptions {
   cwd: string;
-  env: Record<string, string | undefined>;
+  env: Env;
   input?: string | Uint8Array;
   timeoutMs?: number;
   signal?: AbortSignal;
@@ -77,17 +79,6 @@ function collect(stream: ReadableStream<Uint8Array>, maxBytes: number): { ended:
   };
 }
 
-/** What the promise gives, or nothing if that takes longer than `ms`. */
-export async function within<Value>(ms: number, promise: Promise<Value>): Promise<Value | undefined> {
-  const late = Promise.withResolvers<undefined>();
-  const timer = setTimeout(late.resolve, ms);
-  try {
-    return await Promise.race([promise, late.promise]);
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
 /** Ends a process, its descendants, and its group if it leads one, as it does when spawned `detached`. */
 export function killTree(pid: number, graceMs: number = GRACE_MS): Promise<void> {
   return killAll((entry) => entry.pid === pid || entry.group === pid, graceMs);
@@ -109,7 +100,7 @@ export async function killAll(isChosen: (entry: ProcessEntry) => boolean, graceM
 }
 
 /** The ids of the chosen processes and of all their descendants. */
-export function familyOf(entries: ProcessEntry[], isChosen: (entry: ProcessEntry) => boolean): Set<number> {
+function familyOf(entries: ProcessEntry[], isChosen: (entry: ProcessEntry) => boolean): Set<number> {
   const children = Map.groupBy(entries, ({ parent }) => parent);
   const family = new Set(entries.filter(isChosen).map(({ pid }) => pid));
   for (const member of family) for (const { pid } of children.get(member) ?? []) family.add(pid);

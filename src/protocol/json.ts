@@ -12,3 +12,9 @@ export function tryParseJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** What a JSON Schema's `$ref` within the same document names. */
+export function pointedTo(root: JsonObject, reference: string): unknown {
+  const keys = reference.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+  return keys.reduce<unknown>((part, key) => (part as JsonObject | undefined)?.[key], root);
+}

@@ -8,6 +8,9 @@ export type Effort = (typeof EFFORTS)[number];
 export const PURPOSES = ["step", "subagent", "summary", "classify", "warm"] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
+/** On a window of this size or less, requests start with only the core tools and a short list of skills. */
+export const SMALL_WINDOW = 32_768;
+
 export interface ToolSpec {
   name: string;
   description: string;

@@ -84,3 +84,7 @@ export type RunCommand = (
   command: string,
   options: { cwd: string; timeoutMs: number; signal: AbortSignal; wasJudged?: boolean },
 ) => Promise<CommandResult>;
+
+export function destinationName(destination: Destination): string {
+  return "socket" in destination ? destination.socket : `${destination.host}:${destination.port}`;
+}

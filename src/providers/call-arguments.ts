@@ -1,4 +1,4 @@
-import { isObject } from "../config/jsonc.ts";
+import { isObject, tryParseJson } from "../protocol/json.ts";
 import type { Call } from "../protocol/message.ts";
 
 const BROKEN = "Not run: the call's arguments are not a whole JSON object. Send it again. " +
@@ -9,7 +9,7 @@ const BROKEN = "Not run: the call's arguments are not a whole JSON object. Send 
  * closes what was left open, so a call that was cut off cannot pass for a whole one.
  */
 export function parseLooseJson(text: string): unknown {
-  return parseOrNothing(text) ?? parseOrNothing(mended(text));
+  return tryParseJson(text) ?? tryParseJson(mended(text));
 }
 
 function mended(text: string): string {
@@ -24,14 +24,6 @@ function mended(text: string): string {
     from = index + 1;
   }
   return result + text.slice(from);
-}
-
-function parseOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** A call's input from its arguments: an object, JSON text, or JSON text that was encoded twice. */

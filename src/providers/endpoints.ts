@@ -1,8 +1,7 @@
 import type { ModelSettings, Profile } from "../config/settings/models.ts";
 import { isLocalHost } from "../platform/addresses.ts";
+import type { Env } from "../platform/env.ts";
 import { UsageError } from "../protocol/errors.ts";
-
-export type Env = Record<string, string | undefined>;
 
 /** A server that can be asked for models: a built-in provider, or a profile. */
 export interface Endpoint extends Profile {

@@ -1,5 +1,6 @@
 import { oneLine } from "../platform/text.ts";
 import { errorCode, errorMessage } from "../protocol/errors.ts";
+import { tryParseJson } from "../protocol/json.ts";
 import { OverflowError } from "../protocol/model.ts";
 import { addressOf, type Endpoint } from "./endpoints.ts";
 
@@ -88,12 +89,8 @@ function advice(endpoint: Endpoint, status: number | undefined, said: string): s
 /** Vendors nest the message under `error`, `message` or `detail`, Gemini in a list, and Ollama may wrap another server's JSON. */
 function messageIn(body: unknown): string {
   if (typeof body === "string") {
-    try {
-      const parsed: unknown = JSON.parse(body);
-      return typeof parsed === "object" ? messageIn(parsed) : body;
-    } catch {
-      return body;
-    }
+    const parsed = tryParseJson(body);
+    return typeof parsed === "object" ? messageIn(parsed) : body;
   }
   const { error, message, detail } = ([body].flat()[0] ?? {}) as Record<string, unknown>;
   const inner = message ?? error ?? detail;

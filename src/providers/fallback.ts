@@ -1,5 +1,6 @@
 import { BrokenCircuitError, circuitBreaker, ConsecutiveBreaker, handleWhen } from "cockatiel";
 import { errorMessage } from "../protocol/errors.ts";
+import { warningEvent } from "../protocol/event.ts";
 import { type Model, OverflowError, type Reply } from "../protocol/model.ts";
 
 /** How long a model that has failed is passed over. */
@@ -42,7 +43,7 @@ export async function withFallbacks(candidates: readonly Candidate[], restMs: nu
           if (!next) break;
           const reason = `${link.name} failed, so ${next.name} takes over. ${link.failure}`;
           onProgress?.({ type: "retry", attempt: index + 1, delayMs: 0, reason: link.failure });
-          onProgress?.({ type: "notice", level: "warning", text: reason });
+          onProgress?.(warningEvent(reason));
         }
       }
       throw everyFailure(links);

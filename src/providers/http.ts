@@ -1,6 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { oneLine } from "../platform/text.ts";
 import { VERSION } from "../platform/version.ts";
+import { tryParseJson } from "../protocol/json.ts";
 import { OverflowError, type Purpose } from "../protocol/model.ts";
 import { addressOf, type Endpoint, urlOf } from "./endpoints.ts";
 import { connectionFailure, ProviderError, refusal } from "./failures.ts";
@@ -56,12 +57,8 @@ function explained(endpoint: Endpoint, error: unknown): Error {
 }
 
 function parse<Value>(endpoint: Endpoint, text: string): Value {
-  try {
-    const value = JSON.parse(text);
-    if (typeof value === "object" && value !== null) return value;
-  } catch {
-    // Reported below, with the text.
-  }
+  const value = tryParseJson(text);
+  if (typeof value === "object" && value !== null) return value as Value;
   const where = `${endpoint.name} at ${addressOf(endpoint)}`;
   throw new ProviderError(`${where} sent something other than JSON: ${oneLine(text)}`, { retries: 1 });
 }

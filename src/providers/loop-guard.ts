@@ -1,6 +1,6 @@
-import type { Halt } from "../protocol/event.ts";
+import { type Halt, noteEvent } from "../protocol/event.ts";
 import type { Extension } from "../protocol/extension.ts";
-import { type Call, callsOf, type Message, noteMessage } from "../protocol/message.ts";
+import { type Call, callsOf, type Message } from "../protocol/message.ts";
 
 const NUDGE = "You have repeated the same calls and got the same results. Doing so again will not help. " +
   "If the task is done, give your final answer now. If not, try another way.";
@@ -60,7 +60,7 @@ export function loopGuard(): Extension {
       nudgedFor = cycle < 0 ? undefined : cycle;
       if (cycle < 0) return undefined;
       if (nudges++ >= MAX_NUDGES) return { halt: HALT };
-      emit({ type: "message", message: noteMessage(NUDGE) });
+      emit(noteEvent(NUDGE));
     },
   };
 }

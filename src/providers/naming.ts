@@ -1,6 +1,7 @@
 import type { ModelSettings } from "../config/settings/models.ts";
+import type { Env } from "../platform/env.ts";
 import { UsageError } from "../protocol/errors.ts";
-import { allProfiles, type Endpoint, type Env, isVendor, toEndpoint } from "./endpoints.ts";
+import { allProfiles, type Endpoint, isVendor, toEndpoint } from "./endpoints.ts";
 import { knownModel, type Tier, TIERS, VENDOR_TIERS } from "./known-models.ts";
 
 /** A provider or profile, and a model there. With no model, the endpoint's best one is meant. */

@@ -1,4 +1,5 @@
 import type { ModelSettings } from "../config/settings/models.ts";
+import { warningEvent } from "../protocol/event.ts";
 import type { Model, ModelRequest, Progress, Reply } from "../protocol/model.ts";
 import { isVendor } from "./endpoints.ts";
 import { ProviderError } from "./failures.ts";
@@ -75,7 +76,7 @@ export class ServedModel implements Model {
         }
         const remedy = this.#refused.values().map((refused) => refused.learn(error, sent.request)).find(Boolean);
         if (!remedy) throw error;
-        onProgress({ type: "notice", level: "warning", text: `${remedy} ${error.message}` });
+        onProgress(warningEvent(`${remedy} ${error.message}`));
       }
     }
   }
@@ -96,7 +97,7 @@ export class ServedModel implements Model {
     draft.write("text", sources && `\n\nSources:${sources}`);
     draft.flush();
     const warning = this.#warnedOfCut ? undefined : cutWarning(this.target, request, body.length, usage);
-    if (warning) draft.onProgress({ type: "notice", level: "warning", text: warning });
+    if (warning) draft.onProgress(warningEvent(warning));
     this.#warnedOfCut ||= Boolean(warning);
     return {
       model: this.id,

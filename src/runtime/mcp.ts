@@ -1,6 +1,7 @@
 import type { McpHost } from "../extensions/mcp/launch.ts";
 import type { Servers } from "../extensions/mcp/servers.ts";
 import { commandEnvironment, providerKeys } from "../permissions/environment.ts";
+import { onceEach } from "../platform/once.ts";
 import type { Extension } from "../protocol/extension.ts";
 import type { Ask } from "../protocol/question.ts";
 import type { Tool } from "../protocol/tool.ts";
@@ -31,12 +32,8 @@ export async function wireMcp(scope: Scope, { plugins }: Catalog): Promise<Mcp> 
   }
   const { findServers } = await import("../extensions/mcp/sources.ts");
   const { Servers } = await import("../extensions/mcp/servers.ts");
-  const said = new Set<string>();
   let isClosed = false;
-  function warn(text: string): void {
-    if (!isClosed && !said.has(text)) scope.emit({ type: "notice", level: "warning", text });
-    said.add(text);
-  }
+  const warn = onceEach((text) => isClosed || scope.warn(text));
 
   const host = mcpHost(scope, warn, scope.canAsk ? scope.ask : undefined);
   const servers = new Servers(findServers(config, plugins, options, warn), host, scope.outputFolder);

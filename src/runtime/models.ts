@@ -23,7 +23,7 @@ export function routingOf(site: Site, warn: (text: string) => void = () => {}): 
 export async function wireModels(scope: Scope, parent?: Models): Promise<Models> {
   const { options, state, config: { settings } } = scope;
   const choice = new ModelChoice({
-    ...routingOf(scope, (text) => scope.emit({ type: "notice", level: "warning", text })),
+    ...routingOf(scope, scope.warn),
     fallbacks: options.fallbackModel,
     classifier: settings.permissions?.classifierModel,
     resumed: state.setup,

@@ -45,7 +45,7 @@ export function wireShell(scope: Scope, guard: Guard, parent?: Shell): Shell {
       backend: scope.config.settings.sandbox?.backend,
       cacheFolder: join(scope.dataRoot, "caches", pathKey(root)),
       asideFolder: join(scope.dataRoot, "set-aside"),
-      report: (text) => scope.emit({ type: "notice", level: "warning", text }),
+      report: scope.warn,
     });
   });
   const sandbox = parent?.sandbox ?? open;
@@ -79,8 +79,7 @@ export function wireShell(scope: Scope, guard: Guard, parent?: Shell): Shell {
     await Promise.all(running.map(([, job]) => job.stop()));
     await opened?.close();
     for (const [id, job] of running) {
-      const text = `Stopped ${id}, which was still running: ${oneLine(job.command)}`;
-      scope.emit({ type: "notice", level: "warning", text });
+      scope.warn(`Stopped ${id}, which was still running: ${oneLine(job.command)}`);
     }
   });
 

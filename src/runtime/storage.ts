@@ -1,15 +1,10 @@
-import { rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder } from "../platform/files.ts";
 import { UsageError } from "../protocol/errors.ts";
-import { shortId } from "../protocol/message.ts";
 import type { EventStore, SessionLog } from "../protocol/store.ts";
 import { folderStore } from "../store/folder-store.ts";
 import { Library } from "../store/library.ts";
 import type { Site } from "./site.ts";
-
-/** Long enough for a new scratch folder to get its lock. */
-const SCRATCH_GRACE_MS = 10_000;
 
 /** The stored sessions of a site's host and tenant. */
 export function libraryOf({ options, config, dataRoot }: Site): Library {
@@ -32,7 +27,7 @@ export async function openLog(site: Site, parent?: string): Promise<{ store: Eve
   }
   const resumed = options.forkSession ? undefined : origin;
   const id = resumed ?? (parent ? undefined : options.sessionId?.toLowerCase()) ?? crypto.randomUUID();
-  const library = isKept ? stored : await scratchLibrary(stored, id);
+  const library = isKept ? stored : (await import("../store/scratch.ts")).scratchLibrary(stored, id);
 
   let log: SessionLog;
   if (!origin) log = await library.create(id);
@@ -57,18 +52,4 @@ export async function sessionToResume({ options, cwd }: Site, library: Library):
   const [latest] = await listSessions(library, { cwd, limit: 1 });
   if (latest) return latest.id;
   throw new UsageError(`No session has run in ${cwd}. For those of other folders: sharpclaw sessions list --all`);
-}
-
-/** For a session that is not kept. It also clears what such sessions left when they were killed. */
-async function scratchLibrary({ root, origin }: Library, id: string): Promise<Library> {
-  const { memoryStore } = await import("../store/memory-store.ts");
-  const at = (name: string): Library => new Library(memoryStore(), join(root, "scratch", name), origin, false);
-  for (const name of listFolder(join(root, "scratch"))) {
-    const { root: folder } = at(name);
-    const age = Date.now() - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-    if (age > SCRATCH_GRACE_MS && !at(name).isInUse(name.slice(0, id.length))) {
-      rmSync(folder, { recursive: true, force: true });
-    }
-  }
-  return at(`${id}-${shortId()}`);
 }

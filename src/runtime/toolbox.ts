@@ -1,10 +1,9 @@
 import type { Resolve } from "../loop/call-batch.ts";
 import type { Extension } from "../protocol/extension.ts";
-import type { Model } from "../protocol/model.ts";
+import { type Model, SMALL_WINDOW } from "../protocol/model.ts";
 import type { Tool } from "../protocol/tool.ts";
 import { loopGuard } from "../providers/loop-guard.ts";
-import { offlineRefusal } from "../providers/offline.ts";
-import { offer, SMALL_WINDOW } from "../providers/toolbox/offer.ts";
+import { offer } from "../providers/toolbox/offer.ts";
 import { resolveCall } from "../providers/toolbox/resolve-call.ts";
 import { TOOL_CALL, TOOL_SEARCH } from "../providers/toolbox/tool-search.ts";
 import type { Scope } from "./scope.ts";
@@ -44,10 +43,6 @@ export function wireToolbox(scope: Scope, all: () => Tool[], expectsMore: () => 
         resolve: (call) => resolveCall(call, { callable: [...all(), ...own], offered: tools, repairs: helps }),
       };
     },
-    extension: {
-      ...helps && loopGuard(),
-      name: "toolbox",
-      beforeTool: options.offline ? ({ access }) => ({ advice: offlineRefusal(access) }) : undefined,
-    },
+    extension: { ...helps && loopGuard(), name: "toolbox" },
   };
 }

@@ -22,10 +22,7 @@ const RESULT = { shareOfWindow: 1 / 8, mostTokens: 16_000 };
 /** The built-in tools other than Bash, Skill and Agent. One that could not work in this session is left out. */
 export function wireTools(scope: Scope, { guard, models }: { guard: Guard; models: Models }): Tool[] {
   const { cwd, userHome, home, env, outputFolder, options } = scope;
-  function room(): number {
-    const { id, window } = models.current();
-    return Math.min(Math.min(window, scope.state.windows[id] ?? window) * RESULT.shareOfWindow, RESULT.mostTokens);
-  }
+  const room = (): number => Math.min(models.current().window * RESULT.shareOfWindow, RESULT.mostTokens);
   const mask = (text: string): string => guard.mask(text);
   const files: FileScope = {
     cwd,

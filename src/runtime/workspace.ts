@@ -1,6 +1,8 @@
+import { changesNothing } from "../permissions/modes.ts";
+import { onceEach } from "../platform/once.ts";
 import { errorMessage } from "../protocol/errors.ts";
+import { noteEvent } from "../protocol/event.ts";
 import type { Advice, Authorize, Extension } from "../protocol/extension.ts";
-import { noteMessage } from "../protocol/message.ts";
 import { mayChange } from "../protocol/tool.ts";
 import type { Guard } from "./guard.ts";
 import type { Scope } from "./scope.ts";
@@ -21,18 +23,13 @@ export interface Workspace {
 /** A subagent's changes belong to its parent's turn, and are verified there. One in a worktree changes nothing here. */
 export function wireWorkspace(scope: Scope, uses: { guard: Guard; shell: Shell }, parent?: Workspace): Workspace {
   const { guard } = uses;
-  const warned = new Set<string>();
+  const warn = onceEach(scope.warn);
   let current: Promise<TurnWork> | undefined;
-
-  function warn(text: string): void {
-    if (!warned.has(text)) scope.emit({ type: "notice", level: "warning", text });
-    warned.add(text);
-  }
 
   const ownWork = (): Promise<TurnWork> =>
     current ??= import("./turn-work.ts").then(({ startTurnWork }) => startTurnWork(scope, uses, warn));
   const work = !parent ? ownWork : parent.root === scope.root ? parent.work : undefined;
-  const mayWrite = (): boolean => guard.mode() !== "readOnly" && guard.mode() !== "plan";
+  const mayWrite = (): boolean => !changesNothing(guard.mode());
 
   const extension: Extension = {
     name: "workspace",
@@ -41,7 +38,7 @@ export function wireWorkspace(scope: Scope, uses: { guard: Guard; shell: Shell }
       if (scope.state.cwd === cwd) return;
       turn.emit({ type: "moved", cwd });
       if (turn.messages.length > 0) {
-        turn.emit({ type: "message", message: noteMessage(`The working folder is now ${cwd}.`) });
+        turn.emit(noteEvent(`The working folder is now ${cwd}.`));
       }
     },
     async beforeTool({ access }, { signal }): Promise<{ advice: Advice } | undefined> {

@@ -5,10 +5,10 @@
 
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readText } from "../platform/files.ts";
+import { entriesOf, readText } from "../platform/files.ts";
 import { isInside } from "../platform/paths.ts";
 import type { Environment } from "./environment.ts";
-import { entriesOf, statOf, whileUnchanged } from "./stamps.ts";
+import { statOf, whileUnchanged } from "./stamps.ts";
 
 const FOLDERS: Environment = {
   XDG_CACHE_HOME: "xdg",

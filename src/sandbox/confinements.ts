@@ -1,5 +1,6 @@
 /** Picks a back end by trying it, and uses each sandbox for as long as it still enforces its policy. */
 
+import { Queue } from "../platform/queue.ts";
 import { errorMessage } from "../protocol/errors.ts";
 import { type Backend, type BackendName, BACKENDS, type Confinement, type Site } from "./backends/backend.ts";
 import { identitiesOf } from "./stamps.ts";
@@ -23,7 +24,7 @@ export class Confinements {
   readonly #current = new Map<string, Current>();
   readonly #all = new Set<Confinement>();
   #failure: NoSandbox | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
   /** Once a back end has worked, no weaker one is ever tried. */
   chosen: Chosen | undefined;
 
@@ -31,13 +32,11 @@ export class Confinements {
 
   /** A sandbox for the site. It replaces the last one of the same key if that no longer holds. */
   get(key: string, site: Site): Promise<Confinement> {
-    const result = this.#queue.then(() => this.#get(key, site));
-    this.#queue = result.catch(() => {});
-    return result;
+    return this.#queue.run(() => this.#get(key, site));
   }
 
   async close(): Promise<void> {
-    await this.#queue;
+    await this.#queue.drained;
     await Promise.all(this.#all.values().map(({ enclosure }) => enclosure.close()));
   }
 

@@ -1,4 +1,5 @@
-import { killTree, within } from "../platform/processes.ts";
+import { killTree } from "../platform/processes.ts";
+import { within } from "../platform/timers.ts";
 import type { CommandExit, RunningCommand } from "../protocol/shell.ts";
 import { helperCommand } from "./helper/command-line.ts";
 import { encodeFrame, type LaunchPlan, type Order, readFrames, type Report, type RunOrder } from "./helper/wire.ts";

@@ -2,9 +2,10 @@
 
 import ignore from "ignore";
 import { join, relative } from "node:path";
+import { entriesOf } from "../platform/files.ts";
 import { ancestors, isInside } from "../platform/paths.ts";
 import type { PathPattern } from "../protocol/shell.ts";
-import { entriesOf, whileUnchanged } from "./stamps.ts";
+import { whileUnchanged } from "./stamps.ts";
 
 const MAX_FOLDERS = 50_000;
 const MAX_MATCHES = 500;

@@ -1,5 +1,6 @@
 import { mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import type { Env } from "../platform/env.ts";
 import { kindOf, makePrivateFolder } from "../platform/files.ts";
 import type { CommandRequest, Destination, RunningCommand, SandboxPolicy, SandboxStatus } from "../protocol/shell.ts";
 import type { BackendName } from "./backends/backend.ts";
@@ -19,7 +20,7 @@ export interface SandboxOptions {
   root: string;
   userHome: string;
   /** The user's own environment. */
-  env: Record<string, string | undefined>;
+  env: Env;
   backend?: BackendName;
   /** Holds the package caches of this project's commands. */
   cacheFolder: string;
@@ -122,8 +123,10 @@ export class Sandbox {
   }
 
   #planOf(policy: SandboxPolicy): Plan {
-    const plan = this.#plans.get(policy) ?? planFor(policy, this.options.root, this.#cacheFolderOf(policy));
-    this.#plans.set(policy, plan);
+    const plan = this.#plans.getOrInsertComputed(
+      policy,
+      () => planFor(policy, this.options.root, this.#cacheFolderOf(policy)),
+    );
     this.#safePath = plan.safePath;
     return plan;
   }

@@ -1,18 +1,15 @@
 /** Cheap ways to tell that a path has changed. */
 
-import { type Dirent, lstatSync, readdirSync, type Stats, statSync } from "node:fs";
+import { lstatSync, type Stats, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { reachable } from "../platform/files.ts";
 
 /** File times advance in ticks, so a second change this soon after the first may leave the time as it was. */
 const TICK_MS = 20;
 
 /** Nothing if the path is absent or out of reach. */
 export function statOf(path: string, stat: typeof lstatSync = lstatSync): Stats | undefined {
-  try {
-    return stat(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return reachable(() => stat(path, { throwIfNoEntry: false }));
 }
 
 /** Changes when the path comes to lead to another file. An inode's number alone is soon used again. */
@@ -61,14 +58,6 @@ export function identitiesOf(paths: readonly string[]): () => string {
       return identity && `${path}\0${identity}\0`;
     }).join("");
   };
-}
-
-export function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 /** A function of a path that is computed again only when the path has changed. */

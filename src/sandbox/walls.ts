@@ -1,6 +1,7 @@
 /** A policy as every back end takes it: paths with an access each, of which the deepest holds. */
 
 import { statSync } from "node:fs";
+import { reachable } from "../platform/files.ts";
 import { ancestors, isInside, realPath } from "../platform/paths.ts";
 import { statOf } from "./stamps.ts";
 
@@ -67,9 +68,5 @@ export function foldersToPin(walls: readonly Wall[]): string[] {
 
 /** A loop of links leads nowhere, so there is nothing to guard. */
 function resolved(path: string): string[] {
-  try {
-    return [realPath(path)];
-  } catch {
-    return [];
-  }
+  return reachable(() => [realPath(path)]) ?? [];
 }

@@ -1,6 +1,6 @@
 import type { SessionClient, SessionInfo } from "../protocol/client.ts";
 import { errorMessage } from "../protocol/errors.ts";
-import type { StampedEvent } from "../protocol/event.ts";
+import { type StampedEvent, warningEvent } from "../protocol/event.ts";
 import type { FlagOptions } from "../runtime/options.ts";
 import type { RpcClient } from "./rpc-client.ts";
 
@@ -22,8 +22,7 @@ export async function remoteClient(daemon: RpcClient, options: FlagOptions): Pro
       info.seq = event.seq ?? info.seq;
       listener(event);
     }
-    const warn = (text: string): void =>
-      hear({ type: "notice", level: "warning", text, seq: info.seq + 1, at: Date.now() });
+    const warn = (text: string): void => hear({ ...warningEvent(text), seq: info.seq + 1, at: Date.now() });
     daemon.stream("sessions.events", { session, after: info.seq }, hear, signal)
       .then(() => warn("The daemon has closed this session."), (error) => warn(errorMessage(error)));
     return () => ending.abort();

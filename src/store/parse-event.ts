@@ -1,8 +1,7 @@
 import type { DurableEvent, LoggedEvent } from "../protocol/event.ts";
+import { isObject, tryParseJson } from "../protocol/json.ts";
+import type { JsonObject } from "../protocol/message.ts";
 
-type Fields = Record<string, unknown>;
-
-const isObject = (value: unknown): value is Fields => typeof value === "object" && value !== null;
 const isText = (value: unknown): boolean => typeof value === "string";
 const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
 const listOf = (fits: (item: unknown) => boolean) => (value: unknown): boolean =>
@@ -28,7 +27,7 @@ const areMessages = listOf(isMessage);
 const areRewrites = listOf((rewrite) => isObject(rewrite) && listOf(isText)(rewrite.ids) && areMessages(rewrite.with));
 
 /** What the fold of a log relies on. A full schema would cost more than the parsing, on every resume. */
-const SHAPES: { [Type in DurableEvent["type"]]?: (event: Fields) => boolean } = {
+const SHAPES: { [Type in DurableEvent["type"]]?: (event: JsonObject) => boolean } = {
   session: ({ id, cwd, version }) => isText(id) && isText(cwd) && isCount(version),
   setup: ({ model, system, tools }) => isText(model) && isText(system) && listOf(isObject)(tools),
   renamed: ({ name }) => isText(name),
@@ -54,10 +53,6 @@ export function isEvent(value: unknown): value is LoggedEvent {
 
 /** The event that a record holds, or nothing if it is damaged. */
 export function parseEvent(record: string): LoggedEvent | undefined {
-  try {
-    const value: unknown = JSON.parse(record);
-    return isEvent(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = tryParseJson(record);
+  return isEvent(value) ? value : undefined;
 }

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { oneLine } from "../platform/text.ts";
 import { defineTool } from "../protocol/define-tool.ts";
+import { noteEvent } from "../protocol/event.ts";
 import type { Extension, Turn } from "../protocol/extension.ts";
-import { noteMessage } from "../protocol/message.ts";
 import { textOutput, type Tool, type ToolOutput } from "../protocol/tool.ts";
 import { MAX_TIMEOUT_MS } from "./bash.ts";
 import { type Job, type Jobs, paragraphs, waitFor } from "./shell/jobs.ts";
@@ -54,7 +54,7 @@ export function announceEnds(jobs: Jobs): NonNullable<Extension["beforeModel"]> 
       if (job.state === "running" || job.isEndKnown) continue;
       job.isEndKnown = true;
       const text = `${id} (${oneLine(job.command)}): ${job.status}. TaskOutput has its output.`;
-      turn.emit({ type: "message", message: noteMessage(text) });
+      turn.emit(noteEvent(text));
     }
   };
 }

@@ -7,7 +7,7 @@ import { UsageError } from "../protocol/errors.ts";
 import { modeNamed, PERMISSION_MODES } from "../protocol/permission.ts";
 import type { SessionSummary } from "../protocol/store.ts";
 import { notice } from "../render/entry.ts";
-import { ago, shortCount } from "../render/measures.ts";
+import { ago, shortCount } from "../render/figures.ts";
 import { MODE_SUMMARIES } from "../render/modes.ts";
 import type { FlagOptions } from "../runtime/options.ts";
 import { copyLocally } from "./clipboard.ts";

@@ -1,9 +1,9 @@
 import { dirname, relative } from "node:path";
 import { kindOf } from "../platform/files.ts";
-import { isInside, realPath } from "../platform/paths.ts";
+import { isInside, realPath, shownPath } from "../platform/paths.ts";
 import { errorMessage } from "../protocol/errors.ts";
 import type { Emit } from "../protocol/event.ts";
-import type { Access } from "../protocol/tool.ts";
+import type { Access, Effects } from "../protocol/tool.ts";
 import { Checkpoint, type Coverage } from "./checkpoints/checkpoint.ts";
 import { TooManyFiles } from "./checkpoints/scan.ts";
 import type { Ground } from "./checkpoints/undo.ts";
@@ -11,12 +11,6 @@ import { changedPaths, isFile, listed, statOf } from "./checkpoints/version.ts";
 
 const LOGGED_PATHS = 200;
 const REMOVES_FOLDERS = /\brm\s(.*\s)?-(\w*[rR]|-recursive)/;
-
-export interface Effects {
-  readOnly: boolean;
-  /** Absolute paths or globs that a command is known to write, move or delete. */
-  writes: string[];
-}
 
 export interface TurnChangesOptions {
   ground: Ground;
@@ -127,8 +121,7 @@ export class TurnChanges {
   }
 
   #shown(path: string): string {
-    const { root } = this.options.ground.terrain;
-    return isInside(path, root) ? relative(root, path) : path;
+    return shownPath(path, this.options.ground.terrain.root);
   }
 
   /** What the checkpoint leaves out, or why there can be none for commands. */

@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import type { Env } from "../platform/env.ts";
 import { kindOf, makePrivateFolder } from "../platform/files.ts";
-import { git, type GitOptions, tryGit, withoutFilters } from "../platform/git.ts";
+import { git, tryGit, withoutFilters } from "../platform/git.ts";
 import { withLock } from "../platform/lock.ts";
 import { pathKey } from "../platform/paths.ts";
 import { UsageError } from "../protocol/errors.ts";
@@ -24,7 +25,7 @@ export interface WorktreeRequest {
   root: string;
   /** Where the worktrees of all repositories go. */
   folder: string;
-  env: GitOptions["env"];
+  env: Env;
   name?: string;
 }
 
@@ -55,7 +56,7 @@ export async function createWorktree({ root, folder, env, name = shortId() }: Wo
 }
 
 /** Removes a new worktree and its branch, unless it holds a commit, a change or a new file. Says whether it did. */
-export async function removeWorktreeIfUnchanged(worktree: Worktree, env: GitOptions["env"]): Promise<boolean> {
+export async function removeWorktreeIfUnchanged(worktree: Worktree, env: Env): Promise<boolean> {
   const { path, branch, repository, base } = worktree;
   if (!base || !kindOf(path)) return false;
   const inside = await withoutFilters({ cwd: path, workspace: repository, env });

@@ -68,7 +68,7 @@ function responsesFrames({ thinking, text, pieces, calls, stop, usage }) {
   ].filter(Boolean));
 }
 
-export const chatFrame = (delta, finish_reason = null) =>
+const chatFrame = (delta, finish_reason = null) =>
   `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
 
 function chatFrames({ thinking, pieces, calls, stop, usage }) {

@@ -3,9 +3,8 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { openWithCommands } from "../support/commands.ts";
 import { makePlace } from "../support/place.ts";
-import { bash, call } from "../support/scripted-model.ts";
+import { bash, write } from "../support/scripted-model.ts";
 
-const write = (file_path, content) => call("Write", { file_path, content });
 const done = { text: "Done." };
 
 async function after(command, place, options = {}) {

@@ -2,9 +2,8 @@ import { expect, test } from "bun:test";
 import { statSync } from "node:fs";
 import { openWithCommands } from "../support/commands.ts";
 import { makePlace } from "../support/place.ts";
-import { bash, call } from "../support/scripted-model.ts";
+import { bash, call, write } from "../support/scripted-model.ts";
 
-const write = (file_path, content) => call("Write", { file_path, content });
 const done = (text = "Done.") => ({ text });
 const sent = (model) => JSON.stringify(model.requests.at(-1).messages);
 

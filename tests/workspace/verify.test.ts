@@ -3,9 +3,8 @@ import { newProblems, relevantPart } from "../../src/workspace/verify/diagnostic
 import { detectChecks } from "../../src/workspace/verify/toolchains.ts";
 import { openWithCommands } from "../support/commands.ts";
 import { makePlace } from "../support/place.ts";
-import { bash, call } from "../support/scripted-model.ts";
+import { bash, write } from "../support/scripted-model.ts";
 
-const write = (file_path, content) => call("Write", { file_path, content });
 const done = { text: "Done." };
 const statuses = (s) => s.ofType("verification").map(({ status }) => status);
 

@@ -1,6 +1,6 @@
-import { join } from "node:path";
 import * as v from "valibot";
 import { type Profile, profileSchema } from "../../config/settings/models.ts";
+import { settingsFile } from "../../config/sources.ts";
 import { updateSetting } from "../../config/update.ts";
 import { plural } from "../../platform/text.ts";
 import type { CommandOutput } from "../../protocol/client.ts";
@@ -13,7 +13,6 @@ import { Router } from "../../providers/router.ts";
 import { examine, type Finding } from "../../providers/survey.ts";
 import { plain } from "../../providers/toolbox/repair-name.ts";
 import { routingOf } from "../../runtime/models.ts";
-import type { Site } from "../../runtime/site.ts";
 import { columns } from "../columns.ts";
 import type { CommandContext, Flags } from "../command.ts";
 import { surveyOf } from "./list.ts";
@@ -22,10 +21,6 @@ type ListedProfile = Omit<Finding, "models"> & { models: string[]; current: bool
 
 /** Azure's portal shows a resource's address with no path, or with that of a dated version of its API. */
 const AZURE_PORTAL_PATH = /^(https?:\/\/[^/]+)\/?$|(?<!\/)\/openai(\/(deployments|responses)\b.*|\/)?$/;
-
-function userFile({ home }: Site): string {
-  return join(home, "settings.json");
-}
 
 export async function listProfiles({ site }: CommandContext): Promise<CommandOutput<ListedProfile[]>> {
   const chosen = await Promise.try(() => new Router(routingOf(site)).chosen(site.options.model)).catch(() => undefined);
@@ -54,11 +49,12 @@ export async function addProfile(context: CommandContext, name: string, flags: F
   }
   const profile = profileFrom(name, flags);
   const { health, problem, models = [] } = await examine(toEndpoint(name, profile, site.env), routingOf(site));
-  await updateSetting(userFile(site), ["profiles", name], profile);
-  if (flags.use) await updateSetting(userFile(site), ["model"], name);
+  const file = settingsFile(site, "user");
+  await updateSetting(file, ["profiles", name], profile);
+  if (flags.use) await updateSetting(file, ["model"], name);
   const state = health === "ok" ? `It has ${plural(models.length, "model")}.` : problem;
   const next = flags.use ? "It is now the default." : `To make it the default, run: sharpclaw profiles use ${name}`;
-  return { data: profile, text: [`Added "${name}" to ${userFile(site)}.`, state, next].filter(Boolean).join("\n") };
+  return { data: profile, text: [`Added "${name}" to ${file}.`, state, next].filter(Boolean).join("\n") };
 }
 
 function profileFrom(name: string, flags: Flags): Profile {
@@ -93,7 +89,7 @@ function parseHeader(header: string): [string, string] {
 
 export async function useProfile({ site }: CommandContext, name: string): Promise<CommandOutput<{ model: string }>> {
   endpointNamed(name.split("/")[0] ?? "", routingOf(site));
-  await updateSetting(userFile(site), ["model"], name);
+  await updateSetting(settingsFile(site, "user"), ["model"], name);
   const stronger = site.config.layers.findLast(({ scope, settings }) => scope !== "user" && settings.model)?.file;
   const rival = site.env.SHARPCLAW_MODEL ? "SHARPCLAW_MODEL" : stronger;
   return {
@@ -104,7 +100,7 @@ export async function useProfile({ site }: CommandContext, name: string): Promis
 
 export async function removeProfile({ site }: CommandContext, name: string): Promise<CommandOutput<{ name: string }>> {
   const holders = site.config.layers.filter(({ settings }) => Object.hasOwn(settings.profiles ?? {}, name));
-  const own = holders.find(({ file }) => file === userFile(site));
+  const own = holders.find(({ file }) => file === settingsFile(site, "user"));
   if (!holders[0]) throw new UsageError(`There is no profile "${name}". Run: sharpclaw profiles list`);
   if (!own) throw new UsageError(`"${name}" is defined in ${holders[0].file}. Remove it there.`);
   await updateSetting(own.file, ["profiles", name], undefined);

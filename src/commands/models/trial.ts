@@ -1,6 +1,8 @@
 import { rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { modelSettings } from "../../config/settings/models.ts";
+import { onAbort } from "../../platform/abort.ts";
+import { sum } from "../../platform/sum.ts";
 import type { CommandOutput } from "../../protocol/client.ts";
 import { UsageError } from "../../protocol/errors.ts";
 import { promptTokens } from "../../protocol/model.ts";
@@ -91,8 +93,7 @@ async function attempt(task: Task, options: SessionOptions, { runtime, signal }:
     remove();
     throw error;
   });
-  const cancel = (): void => void session.send({ type: "cancel" });
-  signal.addEventListener("abort", cancel);
+  using _listening = onAbort(signal, () => void session.send({ type: "cancel" }));
   session.scope.onClose(remove);
   try {
     const { shell } = session.parts;
@@ -117,14 +118,13 @@ async function attempt(task: Task, options: SessionOptions, { runtime, signal }:
       session: options.sessionPersistence ? session.id : undefined,
     };
   } finally {
-    signal.removeEventListener("abort", cancel);
     await session.close();
   }
 }
 
 function report({ model, solved, results, skipped }: Trial): string {
   const total = (key: "steps" | "tokens" | "seconds" | "costUsd"): number =>
-    results.reduce((sum, result) => sum + (result[key] ?? 0), 0);
+    sum(results.map((result) => result[key] ?? 0));
   const rows = results.map(({ task, solved, steps, tokens, seconds, halt, session }) => [
     task,
     solved ? "yes" : "no",

@@ -2,10 +2,10 @@ import * as v from "valibot";
 import { EFFORTS } from "../../protocol/model.ts";
 import type { SettingsArea } from "./area.ts";
 
-export const ENDPOINT_KINDS = ["ollama", "openai-compatible", "openai", "anthropic"] as const;
+const ENDPOINT_KINDS = ["ollama", "openai-compatible", "openai", "anthropic"] as const;
 
 /** The header that carries a profile's key. */
-export const AUTH_MODES = ["bearer", "api-key", "x-api-key"] as const;
+const AUTH_MODES = ["bearer", "api-key", "x-api-key"] as const;
 
 const name = v.pipe(v.string(), v.trim(), v.nonEmpty());
 const atLeast = (least: number): v.GenericSchema<number> => v.pipe(v.number(), v.integer(), v.minValue(least));

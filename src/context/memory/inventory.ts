@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Env } from "../../platform/env.ts";
 import { listFolder, readText } from "../../platform/files.ts";
-import { tryGit } from "../../platform/git.ts";
+import { gitPaths } from "../../platform/git.ts";
 import { ancestors } from "../../platform/paths.ts";
 import { loadMemory, type Memory, type MemoryFile, type MemorySource, type Skipped } from "./load.ts";
 import { notesIndex } from "./notes.ts";
@@ -50,8 +50,7 @@ export async function takeInventory(
 
 async function nestedFolders({ root, cwd }: MemorySource, env: Env): Promise<string[]> {
   const patterns = NESTED_FILES.map((name) => `:(glob,icase)**/${name}`);
-  const { stdout } = await tryGit(["ls-files", "-zco", "--exclude-standard", "--", ...patterns], { cwd: root, env });
-  const paths = stdout.toString().split("\0").filter(Boolean);
+  const paths = await gitPaths(["ls-files", "-zco", "--exclude-standard", "--", ...patterns], { cwd: root, env });
   const folders = new Set(
     paths.map((path) => join(root, dirname(path.replace(/(^|\/)\.(claude|sharpclaw)\/.*/, "$1_")))),
   );

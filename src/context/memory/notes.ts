@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { readText } from "../../platform/files.ts";
 import { pathKey } from "../../platform/paths.ts";
-import { mainCheckout } from "../repository.ts";
+import { mainCheckout } from "../../platform/repository.ts";
 import type { MemoryFile } from "./load.ts";
 
 /** However large the window, an index longer than this has stopped being one. */

@@ -1,6 +1,6 @@
-import { unlessAborted } from "../../platform/abort.ts";
-import { within } from "../../platform/processes.ts";
+import { onAbort, unlessAborted } from "../../platform/abort.ts";
 import { oneLine } from "../../platform/text.ts";
+import { within } from "../../platform/timers.ts";
 import { VERSION } from "../../platform/version.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import type { JsonObject } from "../../protocol/message.ts";
@@ -157,15 +157,12 @@ export class Connection {
   ): Promise<Result> {
     signal.throwIfAborted();
     const own = new AbortController();
-    const cancel = (): void => own.abort("The user cancelled it.");
-    signal.addEventListener("abort", cancel);
+    using _listening = onAbort(signal, () => own.abort("The user cancelled it."));
     try {
       return await request({ signal: own.signal, timeout });
     } catch (error) {
       signal.throwIfAborted();
       throw this.#explained(error, timeout);
-    } finally {
-      signal.removeEventListener("abort", cancel);
     }
   }
 

@@ -1,12 +1,12 @@
-import { basename, join } from "node:path";
-import { isObject, parseJsonObject } from "../../config/jsonc.ts";
-import { loadConfig, type Places } from "../../config/load.ts";
+import { basename } from "node:path";
+import { readJsonFile } from "../../config/jsonc.ts";
+import { loadConfig } from "../../config/load.ts";
 import { type ServerSettings, serversKey } from "../../config/settings/mcp.ts";
-import { settingsSources } from "../../config/sources.ts";
+import { type Places, settingsFile, settingsSources } from "../../config/sources.ts";
 import type { Claim, Trust } from "../../config/trust.ts";
 import { updateSetting } from "../../config/update.ts";
-import { readText } from "../../platform/files.ts";
 import { UsageError } from "../../protocol/errors.ts";
+import { isObject } from "../../protocol/json.ts";
 
 export const SCOPES = ["user", "project", "local"] as const;
 export type SettingsScope = (typeof SCOPES)[number];
@@ -18,8 +18,7 @@ export async function addServer(
   name: string,
   server: ServerSettings,
 ): Promise<string> {
-  const folder = scope === "user" ? places.home : join(places.root, ".sharpclaw");
-  const file = join(folder, scope === "local" ? "settings.local.json" : "settings.json");
+  const file = settingsFile(places, scope);
   if (pathTo(name, file)) throw new UsageError(`${file} already has a server "${name}". Remove that one first.`);
   await change(places, file, ["mcpServers", name], server);
   return file;
@@ -41,7 +40,7 @@ export async function removeServer(places: Places, scope: SettingsScope | undefi
 }
 
 function pathTo(name: string, file: string): string[] | undefined {
-  const content = parseJsonObject(readText(file) ?? "", file);
+  const content = readJsonFile(file) ?? {};
   const key = serversKey(content);
   if (key) return isObject(content[key]) && Object.hasOwn(content[key], name) ? [key, name] : undefined;
   return basename(file) === ".mcp.json" && Object.hasOwn(content, name) ? [name] : undefined;

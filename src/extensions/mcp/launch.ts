@@ -1,10 +1,9 @@
 import type { ServerSettings } from "../../config/settings/mcp.ts";
 import { isLocalHost } from "../../platform/addresses.ts";
+import type { Env } from "../../platform/env.ts";
 import { expandPath } from "../../platform/paths.ts";
 import type { Ask } from "../../protocol/question.ts";
 import type { ServerEntry } from "./sources.ts";
-
-type Env = Record<string, string | undefined>;
 
 /** What servers use of the program that runs them. */
 export interface McpHost {

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { parseJsonObject } from "../../config/jsonc.ts";
-import { readText, writeAtomically } from "../../platform/files.ts";
+import { readJsonFile } from "../../config/jsonc.ts";
+import { writeAtomically } from "../../platform/files.ts";
 import type { OAuthClientInformationMixed, OAuthTokens } from "./sdk.ts";
 
 const LOGIN_VERSION = 1;
@@ -23,7 +23,7 @@ export class LoginStore {
   }
 
   read(): Login {
-    const { version, ...login } = parseJsonObject(readText(this.#file) ?? "", this.#file);
+    const { version, ...login } = readJsonFile(this.#file) ?? {};
     return version === LOGIN_VERSION ? login : {};
   }
 

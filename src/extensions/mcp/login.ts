@@ -1,8 +1,8 @@
 import { unlessAborted } from "../../platform/abort.ts";
 import { isLoopback } from "../../platform/addresses.ts";
-import { within } from "../../platform/processes.ts";
 import { proxySetting } from "../../platform/proxy.ts";
 import { oneLine } from "../../platform/text.ts";
+import { within } from "../../platform/timers.ts";
 import { Connection } from "./connection.ts";
 import type { RemoteLaunch } from "./launch.ts";
 import { joinScopes, type Login, LoginStore } from "./login-store.ts";

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { isObject } from "../../config/jsonc.ts";
 import { head, oneLine } from "../../platform/text.ts";
 import { describeIssue } from "../../protocol/define-tool.ts";
+import { isObject } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/message.ts";
 import type { ToolSpec } from "../../protocol/model.ts";
 import type { Connection } from "./connection.ts";

@@ -1,6 +1,7 @@
 import { readLines } from "../../platform/lines.ts";
-import { killTree, sendSignal, within } from "../../platform/processes.ts";
+import { killTree, sendSignal } from "../../platform/processes.ts";
 import { oneLine, tail } from "../../platform/text.ts";
+import { within } from "../../platform/timers.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import type { LocalLaunch } from "./launch.ts";
 import type { Transport } from "./sdk.ts";

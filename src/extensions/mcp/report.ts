@@ -1,6 +1,7 @@
-import { isObject } from "../../config/jsonc.ts";
 import type { Trust } from "../../config/trust.ts";
+import { sum } from "../../platform/sum.ts";
 import { estimateTokens } from "../../platform/tokens.ts";
+import { isObject } from "../../protocol/json.ts";
 import { specOf } from "../../protocol/tool.ts";
 import { waitingServers } from "./edit-settings.ts";
 import { transportOf } from "./launch.ts";
@@ -26,7 +27,7 @@ export function reportOf(server: Server): ServerReport {
     { name: tool.name, description: tool.description, tokens: estimateTokens(JSON.stringify(specOf(tool))) }
   ));
   const prompts = offer?.prompts.map((prompt) => prompt.name) ?? [];
-  const tokens = tools.reduce((sum, tool) => sum + tool.tokens, 0);
+  const tokens = sum(tools.map((tool) => tool.tokens));
   return { name, source, status, transport: transportOf(settings), problem, tools, prompts, tokens };
 }
 

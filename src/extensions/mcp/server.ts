@@ -1,4 +1,6 @@
 import { unlessAborted } from "../../platform/abort.ts";
+import { Queue } from "../../platform/queue.ts";
+import { MAX_TIMER_MS } from "../../platform/timers.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import type { Connection, Line } from "./connection.ts";
 import { elicit } from "./elicitation.ts";
@@ -9,7 +11,6 @@ import { ProcessTransport } from "./process-transport.ts";
 import type { ServerEntry } from "./sources.ts";
 
 const DEFAULT_TIMEOUT_MS = 300_000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export type ServerStatus = "pending" | "connected" | "needs-auth" | "failed" | "disabled";
 
@@ -21,7 +22,7 @@ export class Server {
   /** What it offered when it was last asked. */
   offer?: Offer;
   #connection?: Promise<Connection>;
-  #listing: Promise<void> = Promise.resolve();
+  readonly #listings = new Queue();
   readonly #closing = new AbortController();
   /** For each attempt, what ends it. */
   readonly #enders: (() => Promise<void>)[] = [];
@@ -119,12 +120,11 @@ export class Server {
 
   /** One listing at a time, so that an old one never replaces a newer. */
   #refresh(connection: Connection): Promise<void> {
-    const list = async (): Promise<void> => {
+    return this.#listings.run(async () => {
       const offer = await readOffer(connection, this.entry, this.#closing.signal);
       for (const reason of offer.dropped) this.host.warn(`MCP server ${this.name}: ${reason}`);
       if (!Bun.deepEquals(offer, this.offer)) this.offer = offer;
-    };
-    return this.#listing = this.#listing.then(list, list);
+    });
   }
 
   #reason(error: unknown): string {

@@ -1,9 +1,10 @@
 import { unlessAborted } from "../../platform/abort.ts";
-import { within } from "../../platform/processes.ts";
+import { within } from "../../platform/timers.ts";
 import { headWithin } from "../../platform/tokens.ts";
 import { errorMessage } from "../../protocol/errors.ts";
+import { noteEvent } from "../../protocol/event.ts";
 import type { Extension, Turn } from "../../protocol/extension.ts";
-import { noteMessage } from "../../protocol/message.ts";
+import { latestNote, sinceLastReply } from "../../protocol/message.ts";
 import type { Tool } from "../../protocol/tool.ts";
 import type { McpHost } from "./launch.ts";
 import type { Offer } from "./offer.ts";
@@ -33,9 +34,7 @@ export class Servers {
   tools(): Tool[] {
     return this.all.flatMap((server) => {
       if (!server.offer) return [];
-      const tools = this.#tools.get(server.offer) ?? toolsOf(server, this.outputFolder);
-      this.#tools.set(server.offer, tools);
-      return tools;
+      return this.#tools.getOrInsertComputed(server.offer, () => toolsOf(server, this.outputFolder));
     });
   }
 
@@ -102,8 +101,7 @@ export class Servers {
   };
 
   #announceLate(turn: Turn): void {
-    const announced = this.#announced.get(turn) ?? new Set();
-    this.#announced.set(turn, announced);
+    const announced = this.#announced.getOrInsert(turn, new Set());
     for (const server of this.#late ?? []) {
       if (!server.offer || announced.has(server)) continue;
       announced.add(server);
@@ -119,7 +117,7 @@ export class Servers {
 
   /** A server's instructions cost nothing until one of its tools has been used. */
   #instruct(turn: Turn): void {
-    const results = turn.messages.slice(turn.messages.findLastIndex(({ role }) => role === "assistant") + 1);
+    const results = sinceLastReply(turn.messages);
     for (const { name, offer } of this.all) {
       if (!offer?.instructions) continue;
       if (!results.some((result) => result.role === "tool" && result.name.startsWith(toolPrefix(name)))) continue;
@@ -134,6 +132,5 @@ export class Servers {
 }
 
 function addOnce(turn: Turn, pin: string, text: string): void {
-  if (turn.messages.some((message) => message.role === "note" && message.pin === pin)) return;
-  turn.emit({ type: "message", message: noteMessage(text, pin) });
+  if (!latestNote(turn.messages, pin)) turn.emit(noteEvent(text, pin));
 }

@@ -1,10 +1,8 @@
-import { basename, resolve } from "node:path";
-import { parseJsonObject } from "../../config/jsonc.ts";
+import { basename } from "node:path";
+import { jsonOrFile, parseJsonObject } from "../../config/jsonc.ts";
 import type { Config, Layer } from "../../config/load.ts";
 import { type ServerSettings, serverTable } from "../../config/settings/mcp.ts";
 import { validSettings } from "../../config/validate.ts";
-import { readText } from "../../platform/files.ts";
-import { UsageError } from "../../protocol/errors.ts";
 import type { Plugin } from "../plugins/manifest.ts";
 
 const TURNED_OFF = "It is listed in disabledMcpjsonServers.";
@@ -86,10 +84,7 @@ function checked(mcpServers: unknown, source: string, warn: (text: string) => vo
 
 function ofFlag(warn: (text: string) => void): (given: string) => ServerEntry[] {
   return (given) => {
-    const isJson = /^\s*[{[]/.test(given);
-    const source = isJson ? "--mcp-config" : resolve(given);
-    const text = isJson ? given : readText(source);
-    if (text === undefined) throw new UsageError(`--mcp-config: ${source} is not a file.`);
-    return checked(serverTable(parseJsonObject(text, source)), source, warn);
+    const { file, text } = jsonOrFile("--mcp-config", given);
+    return checked(serverTable(parseJsonObject(text, file)), file, warn);
   };
 }

@@ -1,4 +1,4 @@
-import { isObject } from "../../config/jsonc.ts";
+import { isObject, pointedTo } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/message.ts";
 
 const MAX_DEPTH = 4;
@@ -47,8 +47,7 @@ function anyOf(forms: unknown[]): unknown {
 }
 
 function referredTo(reference: unknown, root: JsonObject): unknown {
-  if (typeof reference !== "string" || !reference.startsWith("#/")) return undefined;
-  return reference.slice(2).split("/").reduce<unknown>((part, key) => isObject(part) ? part[key] : undefined, root);
+  return typeof reference === "string" && reference.startsWith("#/") ? pointedTo(root, reference) : undefined;
 }
 
 function listOf(value: unknown): unknown[] {

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { isObject } from "../../config/jsonc.ts";
 import { oneLine } from "../../platform/text.ts";
 import { defineTool } from "../../protocol/define-tool.ts";
+import { isObject } from "../../protocol/json.ts";
 import { type JsonObject, textOf } from "../../protocol/message.ts";
 import { specOf, textOutput, type Tool, type ToolContext, type ToolOutput } from "../../protocol/tool.ts";
 import type { Connection } from "./connection.ts";

@@ -2,6 +2,7 @@ import { fairShare } from "../../platform/fair-share.ts";
 import { sum } from "../../platform/sum.ts";
 import { oneLine } from "../../platform/text.ts";
 import { estimateTokens, headWithin } from "../../platform/tokens.ts";
+import { SMALL_WINDOW } from "../../protocol/model.ts";
 import { type Described, searchSkills } from "./search.ts";
 
 export interface Listing {
@@ -10,7 +11,6 @@ export interface Listing {
   entries: Map<string, string>;
 }
 
-const SMALL_WINDOW = 32_768;
 const SMALL_BUDGET = 100;
 const USUAL_SHARE = 0.02;
 const MAX_DESCRIPTION = 1536;

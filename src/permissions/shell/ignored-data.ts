@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { kindOf } from "../../platform/files.ts";
-import { tryGit } from "../../platform/git.ts";
+import { gitPaths } from "../../platform/git.ts";
 import { ancestors, isInside } from "../../platform/paths.ts";
 import { below } from "../rules/path-pattern.ts";
 import { secretName } from "../secret-files.ts";
@@ -37,8 +37,7 @@ export async function ignoredData(paths: readonly string[], { root, env }: Terri
       .map((path) => below(root, path) || ".").filter((name) => !BUILD_OUTPUT.test(name)),
   );
   if (names.size === 0) return undefined;
-  const listed = async (args: string[], input?: string): Promise<string[]> =>
-    (await tryGit(args, { cwd: root, env, input })).stdout.toString().split("\0").filter(Boolean);
+  const listed = (args: string[], input?: string): Promise<string[]> => gitPaths(args, { cwd: root, env, input });
   const files = (await listed(["--literal-pathspecs", "ls-files", "-zoi", "--exclude-standard", "--", ...names]))
     .filter((name) => !BUILD_OUTPUT.test(name));
   if (files.length === 0) return undefined;

@@ -1,5 +1,6 @@
 import type { Profile } from "../../config/settings/models.ts";
-import type { Endpoint, Env } from "../endpoints.ts";
+import type { Env } from "../../platform/env.ts";
+import type { Endpoint } from "../endpoints.ts";
 import type { Target } from "../target.ts";
 
 export interface Wishes {

@@ -73,8 +73,8 @@ function servedBy(endpoint: Endpoint): (entry: Entry) => Promise<Served | undefi
   const asked = new Map<string, Promise<unknown>>();
 
   function ask<Answer>(path: string): Promise<Answer | undefined> {
-    if (!asked.has(path)) asked.set(path, lookUp(root, path).catch(() => undefined));
-    return asked.get(path) as Promise<Answer | undefined>;
+    const answer = asked.getOrInsertComputed(path, () => lookUp(root, path).catch(() => undefined));
+    return answer as Promise<Answer | undefined>;
   }
 
   return async ({ id, max_model_len, owned_by }) => {

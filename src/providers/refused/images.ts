@@ -1,4 +1,4 @@
-import type { Content, SentMessage } from "../../protocol/message.ts";
+import { type Content, type SentMessage, sinceLastReply } from "../../protocol/message.ts";
 import type { ModelRequest } from "../../protocol/model.ts";
 import type { ProviderError } from "../failures.ts";
 
@@ -17,7 +17,7 @@ export class RefusedImages {
     // Ollama and llama.cpp refuse an image with 500, and OpenAI may do so in mid-stream.
     if ((retries && status !== 500) || !/image|\bvision|multi-?modal/i.test(message)) return undefined;
     // Those before the last reply have been taken once, and the cache holds them.
-    const latest = imagesIn(messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1));
+    const latest = imagesIn(sinceLastReply(messages));
     const suspects = latest.length > 0 ? latest : imagesIn(messages);
     if (suspects.length === 0) return undefined;
     for (const image of suspects) this.#images.add(image);

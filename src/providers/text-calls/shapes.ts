@@ -1,4 +1,4 @@
-import { isObject } from "../../config/jsonc.ts";
+import { isObject } from "../../protocol/json.ts";
 import type { Call, JsonObject } from "../../protocol/message.ts";
 import { parseArguments, parseLooseJson } from "../call-arguments.ts";
 

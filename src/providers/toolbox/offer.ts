@@ -1,9 +1,7 @@
-import type { ToolSpec } from "../../protocol/model.ts";
+import { sum } from "../../platform/sum.ts";
+import { SMALL_WINDOW, type ToolSpec } from "../../protocol/model.ts";
 import { specOf, type Tool } from "../../protocol/tool.ts";
 import { searchDescription, TOOL_SEARCH, toolCall, toolSearch } from "./tool-search.ts";
-
-/** On a window of this size or less, only the core tools are offered outright. */
-export const SMALL_WINDOW = 32_768;
 
 const CORE = ["Read", "Write", "Edit", "Bash", "Grep", "Glob"];
 /** Providers refuse a tool with a longer name. */
@@ -25,7 +23,7 @@ export interface Circumstances {
 }
 
 function size(tools: readonly ToolSpec[]): number {
-  return tools.reduce((sum, tool) => sum + JSON.stringify(specOf(tool)).length, 0);
+  return sum(tools.map((tool) => JSON.stringify(specOf(tool)).length));
 }
 
 /** The tools to offer. Those that would crowd the window are left to ToolSearch, with any that `all` gains later. */

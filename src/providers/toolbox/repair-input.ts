@@ -1,5 +1,5 @@
-import { isObject } from "../../config/jsonc.ts";
 import { signature } from "../../protocol/define-tool.ts";
+import { isObject } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/message.ts";
 import type { ToolSpec } from "../../protocol/model.ts";
 import { parseLooseJson } from "../call-arguments.ts";

@@ -1,4 +1,4 @@
-import { isObject } from "../../config/jsonc.ts";
+import { isObject } from "../../protocol/json.ts";
 import { parseLooseJson } from "../call-arguments.ts";
 import type { Draft } from "./draft.ts";
 

@@ -1,4 +1,4 @@
-import { isObject } from "../../config/jsonc.ts";
+import { isObject, pointedTo } from "../../protocol/json.ts";
 import type { JsonObject } from "../../protocol/message.ts";
 
 /** Keywords that Ollama drops. They go into the description, where the model still reads them. */
@@ -43,11 +43,6 @@ export function flatSchema(root: JsonObject): JsonObject {
   const { properties = {}, required, anyOf = [] } = flatten(root, new Set(["#"]));
   const alternatives = (anyOf as JsonObject[]).map((choice) => choice.properties);
   return { type: "object", properties: Object.assign({}, ...alternatives, properties), required };
-}
-
-function pointedTo(root: JsonObject, reference: string): unknown {
-  const keys = reference.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-  return keys.reduce<unknown>((schema, key) => (schema as JsonObject | undefined)?.[key], root);
 }
 
 function combine(a: JsonObject, b: JsonObject): JsonObject {

@@ -1,4 +1,4 @@
-import { isObject } from "../../config/jsonc.ts";
+import { isObject } from "../../protocol/json.ts";
 import { type AssistantMessage, callsOf, type Content, type JsonObject, textOf } from "../../protocol/message.ts";
 import type { Effort, ModelRequest, ToolSpec } from "../../protocol/model.ts";
 import { UNPARSED_CALL } from "../failures.ts";
@@ -85,8 +85,7 @@ function thinkLevel(model: string, effort: Effort): string | boolean {
 }
 
 function toolOf({ name, description, inputSchema }: ToolSpec): JsonObject {
-  let parameters = flattened.get(inputSchema);
-  if (!parameters) flattened.set(inputSchema, parameters = flatSchema(inputSchema));
+  const parameters = flattened.getOrInsertComputed(inputSchema, flatSchema);
   return { type: "function", function: { name, description, parameters } };
 }
 

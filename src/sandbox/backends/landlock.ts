@@ -1,8 +1,9 @@
 import { join } from "node:path";
+import { entriesOf } from "../../platform/files.ts";
 import { ancestors, isInside } from "../../platform/paths.ts";
 import { launchFiltered, needsRootsRights } from "../linux/launch-filtered.ts";
 import { landlockVersion, SCOPED_VERSION } from "../linux/ruleset.ts";
-import { entriesOf, identityOf, whileUnchanged } from "../stamps.ts";
+import { identityOf, whileUnchanged } from "../stamps.ts";
 import { accessAt, buildWalls, type Wall } from "../walls.ts";
 import type { Backend, Confinement, Site } from "./backend.ts";
 

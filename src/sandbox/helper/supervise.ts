@@ -7,15 +7,8 @@
 
 import { rmSync } from "node:fs";
 import { readText } from "../../platform/files.ts";
-import {
-  GRACE_MS,
-  killAll,
-  listProcesses,
-  type ProcessEntry,
-  readProc,
-  sendSignal,
-  within,
-} from "../../platform/processes.ts";
+import { GRACE_MS, killAll, listProcesses, type ProcessEntry, readProc, sendSignal } from "../../platform/processes.ts";
+import { within } from "../../platform/timers.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import { MARK, type Shell, Shells } from "./spawn-shell.ts";
 import { type Order, readFrames, report, type RunOrder } from "./wire.ts";

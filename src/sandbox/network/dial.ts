@@ -2,10 +2,10 @@
 
 import { connect, isIP, type Socket } from "node:net";
 import { isLoopback, reachOf } from "../../platform/addresses.ts";
+import type { Env } from "../../platform/env.ts";
 import { readText } from "../../platform/files.ts";
+import { proxyFor } from "../../platform/proxies.ts";
 import type { Gate } from "./gate.ts";
-
-type Environment = Record<string, string | undefined>;
 
 export class Refusal extends Error {}
 
@@ -15,7 +15,7 @@ export interface Route {
   viaProxy?: { headers: string[] };
 }
 
-export async function dial(url: URL, isTunnel: boolean, gate: Gate, env: Environment): Promise<Route> {
+export async function dial(url: URL, isTunnel: boolean, gate: Gate, env: Env): Promise<Route> {
   const host = bare(url.hostname);
   const port = Number(url.port || (isTunnel ? 443 : 80));
   const refusal = new Refusal(`The user has not allowed commands to reach ${host}:${port}.`);
@@ -52,13 +52,9 @@ function isInHostsFile(host: string): boolean {
   return (readText("/etc/hosts") ?? "").replace(/#.*/g, "").toLowerCase().split(/\s+/).includes(host);
 }
 
-function usersProxy(host: string, isTunnel: boolean, env: Environment): URL | undefined {
-  const variable = (name: string): string => env[name] || env[name.toUpperCase()] || "";
-  const address = variable(isTunnel ? "https_proxy" : "http_proxy");
-  const direct = variable("no_proxy").toLowerCase().split(/[\s,]+/).map((entry) => entry.replace(/^\*?\./, ""));
-  if (!address || direct.some((entry) => entry === "*" || entry === host || host.endsWith(`.${entry}`))) {
-    return undefined;
-  }
+function usersProxy(host: string, isTunnel: boolean, env: Env): URL | undefined {
+  const address = proxyFor(host, [isTunnel ? "https" : "http"], env);
+  if (!address) return undefined;
   const url = URL.parse(address.includes("://") ? address : `http://${address}`);
   if (url?.protocol !== "http:") throw new Error("Commands can be passed on only to a proxy that starts with http://.");
   return url;

@@ -1,4 +1,4 @@
-import type { Destination } from "../../protocol/shell.ts";
+import { type Destination, destinationName } from "../../protocol/shell.ts";
 import { Listeners } from "./listeners.ts";
 
 /** Libraries try these on their own and do without them, so nobody is asked. Several would lead out of the sandbox. */
@@ -31,7 +31,7 @@ export class Gate {
     const visitor = this.#visitors.at(-1);
     if (!visitor || ("socket" in destination && SYSTEM_SOCKETS.test(destination.socket))) return false;
     if (await visitor.mayReach(destination).catch(() => false)) return true;
-    const name = "socket" in destination ? destination.socket : `${destination.host}:${destination.port}`;
+    const name = destinationName(destination);
     visitor.remark(`A connection to ${name} was refused: the user has not allowed it.`);
     return false;
   }

@@ -1,6 +1,7 @@
 /** The HTTP proxy through which commands reach other machines. It sees names and ports, and never opens TLS. */
 
 import { type AddressInfo, createServer, type Socket } from "node:net";
+import type { Env } from "../../platform/env.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import { dial, Refusal, type Route } from "./dial.ts";
 import type { Gate } from "./gate.ts";
@@ -14,7 +15,7 @@ export interface Proxy {
 }
 
 /** `env` is the user's environment, which may name a proxy of their own to go through. */
-export async function startProxy(gate: Gate, env: Record<string, string | undefined>): Promise<Proxy> {
+export async function startProxy(gate: Gate, env: Env): Promise<Proxy> {
   const open = new Set<Socket>();
   const server = createServer({ allowHalfOpen: true }, (client) => {
     open.add(client);

@@ -1,11 +1,12 @@
 /** Lets git do its work, while no commit that a branch or a tag has held in this session is ever lost. */
 
 import { join } from "node:path";
+import type { Repository } from "../../platform/repository.ts";
 import { plural } from "../../platform/text.ts";
 import { statOf } from "../stamps.ts";
 import { makeFolderInPlace } from "./in-place.ts";
 import { ObjectVault } from "./object-vault.ts";
-import type { Git, Repository } from "./repositories.ts";
+import type { Git } from "./repositories.ts";
 import { Camera, type Coverage, differences, putBack, type Snapshot } from "./snapshot.ts";
 import type { Watch } from "./watch.ts";
 

@@ -3,22 +3,20 @@
  * command plants, even meanwhile, must not lead it elsewhere. Paths are given with links resolved.
  */
 
-import { closeSync, constants, fchmodSync, mkdirSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { constants, fchmodSync, mkdirSync, openSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { withFile } from "../../platform/files.ts";
 import { statOf } from "../stamps.ts";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_EXCL, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 
 /** Acts in a folder once sure that no link leads there. On Linux the folder is held, so that stays true. */
 export function inFolder<Value>(folder: string, act: (held: string) => Value): Value {
-  const fd = openSync(folder, O_RDONLY | O_DIRECTORY);
-  try {
+  return withFile(openSync(folder, O_RDONLY | O_DIRECTORY), (fd) => {
     const held = process.platform === "linux" ? `/proc/self/fd/${fd}` : folder;
     if (realpathSync(held) !== folder) throw new Error(`${folder} has become a link`);
     return act(held);
-  } finally {
-    closeSync(fd);
-  }
+  });
 }
 
 export function inPlace<Value>(path: string, act: (held: string) => Value): Value {
@@ -31,24 +29,16 @@ export function openPlain(path: string): number {
 }
 
 export function readInPlace(path: string): Buffer {
-  const fd = inPlace(path, openPlain);
-  try {
-    return readFileSync(fd);
-  } finally {
-    closeSync(fd);
-  }
+  return withFile(inPlace(path, openPlain), (fd) => readFileSync(fd));
 }
 
 /** Makes a file where there is none. */
 export function createInPlace(path: string, mode: number, fill: (fd: number) => void): void {
   makeFolderInPlace(dirname(path));
-  const fd = inPlace(path, (held) => openSync(held, O_WRONLY | O_CREAT | O_EXCL));
-  try {
+  withFile(inPlace(path, (held) => openSync(held, O_WRONLY | O_CREAT | O_EXCL)), (fd) => {
     fchmodSync(fd, mode & 0o777);
     fill(fd);
-  } finally {
-    closeSync(fd);
-  }
+  });
 }
 
 export function makeFolderInPlace(folder: string): void {

@@ -2,10 +2,11 @@
 
 import { closeSync, fstatSync, readSync, rmSync, writeSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { entriesOf } from "../../platform/files.ts";
 import { errorCode, errorMessage } from "../../protocol/errors.ts";
 import type { Tripwire } from "../linux/tripwire.ts";
 import { openNameless } from "../scratch.ts";
-import { entriesOf, statOf, whileUnchanged } from "../stamps.ts";
+import { statOf, whileUnchanged } from "../stamps.ts";
 import { createInPlace, inFolder, inPlace, openPlain } from "./in-place.ts";
 
 /** A bigger file is held open instead of copied, which keeps its content when it is deleted. */

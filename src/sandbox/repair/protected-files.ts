@@ -2,11 +2,12 @@
 
 import { basename, dirname, join, relative } from "node:path";
 import { expandPath, isInside, realPath } from "../../platform/paths.ts";
+import type { Repository } from "../../platform/repository.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import { shortId } from "../../protocol/message.ts";
 import { statOf, whileSame, whileUnchanged } from "../stamps.ts";
 import { formatSettings, parseSettings, runsProgram, type Setting, withOldPrograms } from "./git-settings.ts";
-import { type Git, moduleFolders, nestedWorktrees, type Repository, worktreeFolders } from "./repositories.ts";
+import { type Git, moduleFolders, nestedWorktrees, worktreeFolders } from "./repositories.ts";
 import { Camera, type Coverage, differences, type Entry, putBack, setAside, type Snapshot } from "./snapshot.ts";
 import type { Watch } from "./watch.ts";
 

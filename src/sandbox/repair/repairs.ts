@@ -3,13 +3,16 @@
  * doing, and stands. What changes while one runs is taken for that command's.
  */
 
+import type { Env } from "../../platform/env.ts";
 import { realPath } from "../../platform/paths.ts";
+import { Queue } from "../../platform/queue.ts";
+import { type Repository, repositoryOf } from "../../platform/repository.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import type { SandboxPolicy } from "../../protocol/shell.ts";
 import { statOf } from "../stamps.ts";
 import { History } from "./history.ts";
 import { ProtectedFiles } from "./protected-files.ts";
-import { gitWith, type Repository, repositoryOf } from "./repositories.ts";
+import { gitWith } from "./repositories.ts";
 import { StandIn } from "./stand-in.ts";
 import type { Watch } from "./watch.ts";
 
@@ -21,7 +24,7 @@ const REPACKS = /\bgit\s+(-\S+\s+([^-\s]\S*\s+)?)*(gc|repack|maintenance)\b/;
 export interface RepairSite {
   userHome: string;
   /** The user's environment, with a PATH that commands cannot write to. */
-  env(): Record<string, string | undefined>;
+  env(): Env;
   asideFolder: string;
   temp: string;
   report(text: string): void;
@@ -52,7 +55,7 @@ export class Repairs {
   readonly #used = new Set<Watch>();
   readonly #git = gitWith(() => this.site.env());
   #standIn: StandIn | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
 
   constructor(private readonly site: RepairSite) {}
 
@@ -137,12 +140,11 @@ export class Repairs {
     return folders.filter((path) => statOf(path)?.isDirectory() && realPath(path) === path).map((folder) => {
       const repository = repositoryOf(folder);
       const key = `${folder}\0${repository.own}`;
-      const files = kept(
-        this.#files,
+      const files = this.#files.getOrInsertComputed(
         key,
         () => new ProtectedFiles({ folder, repository, userHome, asideFolder }, this.#git),
       );
-      const history = kept(this.#histories, key, () => new History(repository, this.#git, asideFolder));
+      const history = this.#histories.getOrInsertComputed(key, () => new History(repository, this.#git, asideFolder));
       return { repository, files, history };
     });
   }
@@ -189,14 +191,6 @@ export class Repairs {
   }
 
   #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
-    const result = this.#queue.then(work).finally(() => this.#briefStandIn());
-    this.#queue = result.catch(() => {});
-    return result;
+    return this.#queue.run(() => Promise.try(work).finally(() => this.#briefStandIn()));
   }
-}
-
-function kept<Value>(map: Map<string, Value>, key: string, make: () => Value): Value {
-  const value = map.get(key) ?? make();
-  map.set(key, value);
-  return value;
 }

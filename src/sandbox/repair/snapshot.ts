@@ -2,9 +2,9 @@
 
 import { chmodSync, cpSync, readlinkSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { makePrivateFolder } from "../../platform/files.ts";
+import { entriesOf, makePrivateFolder } from "../../platform/files.ts";
 import { ancestors, isInside } from "../../platform/paths.ts";
-import { entriesOf, stampOf, statOf, whileUnchanged } from "../stamps.ts";
+import { stampOf, statOf, whileUnchanged } from "../stamps.ts";
 import { createInPlace, inPlace, makeFolderInPlace, readInPlace } from "./in-place.ts";
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;

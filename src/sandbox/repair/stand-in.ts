@@ -6,6 +6,7 @@
 import { deserialize, serialize } from "bun:jsc";
 import { appendFileSync, closeSync, ftruncateSync, readFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
+import type { Env } from "../../platform/env.ts";
 import { kindOf, makePrivateFolder } from "../../platform/files.ts";
 import { helperCommand } from "../helper/command-line.ts";
 import { openNameless, removeTemp } from "../scratch.ts";
@@ -22,7 +23,7 @@ export class StandIn {
   readonly #shell: Bun.Subprocess;
   #written: Memory[] = [];
 
-  constructor(temp: string, scratchFolder: string, { PATH, HOME }: Record<string, string | undefined>) {
+  constructor(temp: string, scratchFolder: string, { PATH, HOME }: Env) {
     this.#record = openNameless(scratchFolder);
     this.#shell = Bun.spawn(["/bin/sh", "-c", 'read -r _; exec "$@"', "sh", ...helperCommand("stand-in"), temp], {
       cwd: "/",

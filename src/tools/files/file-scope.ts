@@ -1,10 +1,12 @@
+import type { Env } from "../../platform/env.ts";
+
 /** What the file and search tools use of their session. */
 export interface FileScope {
   cwd: string;
   userHome: string;
   /** The program's own folder, which commands in the sandbox cannot change. */
   home: string;
-  env: Record<string, string | undefined>;
+  env: Env;
   /** What the model last saw of the file at this real path. */
   seen(path: string): string | undefined;
   /** Whether that came from a Read in the same reply as the running call, which was written without it. */

@@ -1,5 +1,6 @@
+import { skipLines } from "../../platform/lines.ts";
 import { likeness, wordsOf } from "../likeness.ts";
-import { fillPage, skipLines } from "./page.ts";
+import { fillPage } from "./page.ts";
 
 const CONTEXT_LINES = 2;
 const MAX_LINES = 30;

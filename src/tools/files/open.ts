@@ -5,6 +5,7 @@
 
 import { closeSync, constants, openSync, readlinkSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { withFile } from "../../platform/files.ts";
 
 /** Opens a folder without the right to list it. Node has no name for this flag. */
 const O_PATH = 0x200000;
@@ -26,13 +27,5 @@ export function inRealFolder(path: string, work: (pinned: string) => void): void
   } catch (error) {
     if (error instanceof Error) error.message = error.message.replaceAll(pinned, () => path);
     throw error;
-  }
-}
-
-export function withFile<Result>(fd: number, work: (fd: number) => Result): Result {
-  try {
-    return work(fd);
-  } finally {
-    closeSync(fd);
   }
 }

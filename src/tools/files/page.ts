@@ -40,19 +40,3 @@ export function fillPage(text: string, isWhole: boolean, { first, limit, room }:
   }
   return { text: lines.join("\n"), last: first + lines.length - 1, isEnd: isWhole && start >= text.length, clipped };
 }
-
-/** Passes up to `count` line ends. Returns where the next line starts, and how many it passed. */
-export function skipLines(source: string | Buffer, count: number): { start: number; skipped: number } {
-  const next = typeof source === "string"
-    ? (from: number): number => source.indexOf("\n", from)
-    : (from: number): number => source.indexOf(0x0a, from);
-  let start = 0;
-  let skipped = 0;
-  for (let end: number; skipped < count && (end = next(start)) >= 0; skipped++) start = end + 1;
-  return { start, skipped };
-}
-
-export function countLines(text: string): number {
-  const { start, skipped } = skipLines(text, Infinity);
-  return start < text.length ? skipped + 1 : skipped;
-}

@@ -1,8 +1,8 @@
-import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatchHunk } from "diff";
+import { FILE_HEADERS_ONLY, formatPatch } from "diff";
+import { CONTEXT_LINES, hunksOf } from "../../platform/hunks.ts";
+import { countLines, skipLines } from "../../platform/lines.ts";
 import { head } from "../../platform/text.ts";
-import { countLines, skipLines } from "./page.ts";
 
-const CONTEXT_LINES = 3;
 const MAX_CHANGED_LINES_ALIGNED = 600;
 /** The patch is logged with the result, so it is bounded. */
 const MAX_LENGTH = 200_000;
@@ -23,25 +23,11 @@ export function unifiedPatch(name: string, before: string | undefined, after: st
   const dropped = context.skipped > CONTEXT_LINES ? sameEnd - context.start : 0;
   const part = (text: string): string => text.slice(start, text.length - dropped);
   const shift = countLines(old.slice(0, start));
-  const hunks = hunksOf(part(old), part(after))
+  const hunks = hunksOf(part(old), part(after), { maxEditLength: MAX_CHANGED_LINES_ALIGNED }, MAX_LENGTH)
     .map((hunk) => ({ ...hunk, oldStart: hunk.oldStart + shift, newStart: hunk.newStart + shift }));
   const names = { oldFileName: before === undefined ? "/dev/null" : name, newFileName: name };
   const patch = formatPatch({ ...names, oldHeader: undefined, newHeader: undefined, hunks }, FILE_HEADERS_ONLY);
   return patch.length > MAX_LENGTH ? `${head(patch, MAX_LENGTH)}\n\\ The rest of this change is not shown\n` : patch;
-}
-
-function hunksOf(before: string, after: string): StructuredPatchHunk[] {
-  const options = { context: CONTEXT_LINES, maxEditLength: MAX_CHANGED_LINES_ALIGNED };
-  const aligned = before && after ? structuredPatch("", "", before, after, undefined, undefined, options) : undefined;
-  if (aligned) return aligned.hunks;
-  const lines = [...signedLines("-", before), ...signedLines("+", after)];
-  const hunk = { oldStart: 1, oldLines: countLines(before), newStart: 1, newLines: countLines(after), lines };
-  return lines.length > 0 ? [hunk] : [];
-}
-
-function signedLines(sign: string, text: string): string[] {
-  const lines = text.slice(0, MAX_LENGTH).split("\n").map((line) => sign + line);
-  return lines.at(-1) === sign ? lines.slice(0, -1) : [...lines, "\\ No newline at end of file"];
 }
 
 /** How far two texts agree, where `cut` takes a stretch counted from their start or from their end. */

@@ -1,13 +1,13 @@
 import { accessSync, constants, readFileSync, statSync } from "node:fs";
-import { kindOf, reachable } from "../../platform/files.ts";
+import { kindOf, reachable, withFile } from "../../platform/files.ts";
+import { countLines, skipLines } from "../../platform/lines.ts";
 import { ancestors } from "../../platform/paths.ts";
 import { oneLine, plural } from "../../platform/text.ts";
 import type { Change } from "./change.ts";
 import { decode, type Decoded, isBinary } from "./encoding.ts";
 import type { FileScope } from "./file-scope.ts";
 import { nearestLines } from "./nearest-lines.ts";
-import { openReal, withFile } from "./open.ts";
-import { countLines, skipLines } from "./page.ts";
+import { openReal } from "./open.ts";
 import { type Edit, EditMiss, replaceText } from "./replace-text.ts";
 import { contentHash, linesSeen } from "./seen.ts";
 import { realFile, type Target } from "./target.ts";

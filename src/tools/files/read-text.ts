@@ -1,8 +1,9 @@
 import { closeSync, fstatSync, readFileSync, readSync } from "node:fs";
+import { countLines, skipLines } from "../../platform/lines.ts";
 import { plural } from "../../platform/text.ts";
 import { decode, isBinary, isUtf16 } from "./encoding.ts";
 import { openReal } from "./open.ts";
-import { countLines, fillPage, type Page, type PageRequest, skipLines } from "./page.ts";
+import { fillPage, type Page, type PageRequest } from "./page.ts";
 import { contentHash } from "./seen.ts";
 
 export interface TextPage extends Page {

@@ -11,11 +11,11 @@ import {
   writeSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { kindOf } from "../../platform/files.ts";
+import { kindOf, withFile } from "../../platform/files.ts";
 import { ancestors } from "../../platform/paths.ts";
 import { errorCode } from "../../protocol/errors.ts";
 import { shortId } from "../../protocol/message.ts";
-import { inRealFolder, openReal, withFile } from "./open.ts";
+import { inRealFolder, openReal } from "./open.ts";
 
 /** The folder is read-only, the file is a mount point, or its name leaves no room for a draft's ending. */
 const CANNOT_BE_SWAPPED = ["EACCES", "EPERM", "EROFS", "EBUSY", "ENAMETOOLONG"];

@@ -1,6 +1,6 @@
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { kindOf, listFolder } from "../../platform/files.ts";
-import { expandPath, isInside, realPath } from "../../platform/paths.ts";
+import { expandPath, realPath, shownPath } from "../../platform/paths.ts";
 import type { Access } from "../../protocol/tool.ts";
 import type { FileScope } from "./file-scope.ts";
 
@@ -16,10 +16,6 @@ export interface Target {
   access(kind: "read" | "write"): Access[];
   /** Where its links lead. Throws if that is no longer where they led when the call was judged. */
   real(): string;
-}
-
-export function shownPath(path: string, cwd: string): string {
-  return isInside(path, cwd) ? relative(cwd, path) || "." : path;
 }
 
 export function exactTarget(given: string, scope: FileScope): Target {

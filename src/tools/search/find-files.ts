@@ -1,7 +1,8 @@
 import { kindOf } from "../../platform/files.ts";
+import { shownPath } from "../../platform/paths.ts";
 import { textOutput, type ToolOutput } from "../../protocol/tool.ts";
 import type { FileScope } from "../files/file-scope.ts";
-import { shownPath, type Target, withRemarks } from "../files/target.ts";
+import { type Target, withRemarks } from "../files/target.ts";
 import { Listing } from "./listing.ts";
 import { Ripgrep } from "./ripgrep.ts";
 import { globTest, IGNORED_WERE_TAKEN, searchRoot, walk } from "./walk.ts";

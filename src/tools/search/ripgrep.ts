@@ -1,6 +1,7 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { writeAtomically } from "../../platform/files.ts";
+import { recordsOf } from "../../platform/lines.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { FileScope } from "../files/file-scope.ts";
 
@@ -69,16 +70,5 @@ export class Ripgrep {
     } finally {
       child.kill();
     }
-  }
-}
-
-async function* recordsOf(chunks: AsyncIterable<Uint8Array>, separator: string): AsyncGenerator<string[]> {
-  const decoder = new TextDecoder();
-  let rest = "";
-  for await (const chunk of chunks) {
-    const records = decoder.decode(chunk, { stream: true }).split(separator);
-    records[0] = rest + records[0];
-    rest = records.pop() ?? "";
-    yield records;
   }
 }

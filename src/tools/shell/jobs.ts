@@ -1,5 +1,7 @@
 import { join } from "node:path";
-import { within } from "../../platform/processes.ts";
+import { onAbort } from "../../platform/abort.ts";
+import { within } from "../../platform/timers.ts";
+import { UsageError } from "../../protocol/errors.ts";
 import { shortId } from "../../protocol/message.ts";
 import type { CommandExit, CommandRequest, RunningCommand, StartCommand } from "../../protocol/shell.ts";
 import { Transcript } from "./transcript.ts";
@@ -94,7 +96,7 @@ export class Jobs {
     const job = this.background.get(id) ?? this.background.get(`job${id}`);
     if (job) return job;
     const known = [...this.background.keys()].join(", ") || "none";
-    throw new Error(`There is no job "${id}". The jobs of this session: ${known}.`);
+    throw new UsageError(`There is no job "${id}". The jobs of this session: ${known}.`);
   }
 }
 
@@ -106,13 +108,8 @@ export async function waitFor<Value>(
 ): Promise<Value | undefined> {
   if (signal.aborted) return undefined;
   const aborted = Promise.withResolvers<undefined>();
-  const onAbort = (): void => aborted.resolve(undefined);
-  signal.addEventListener("abort", onAbort);
-  try {
-    return await within(ms, Promise.race([promise, aborted.promise]));
-  } finally {
-    signal.removeEventListener("abort", onAbort);
-  }
+  using _listening = onAbort(signal, () => aborted.resolve(undefined));
+  return await within(ms, Promise.race([promise, aborted.promise]));
 }
 
 export function paragraphs(...parts: (string | false | undefined)[]): string {

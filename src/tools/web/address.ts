@@ -1,8 +1,9 @@
 import { isLocalHost } from "../../platform/addresses.ts";
+import type { Env } from "../../platform/env.ts";
 
 /** What WebFetch uses of its session. */
 export interface WebScope {
-  env: Record<string, string | undefined>;
+  env: Env;
   /** Where a page that is too long to show is saved. */
   outputFolder: string;
   /** How many tokens one result may hold. */

@@ -1,5 +1,6 @@
 import { unlessAborted } from "../../platform/abort.ts";
 import { isLocalHost } from "../../platform/addresses.ts";
+import { proxyFor } from "../../platform/proxies.ts";
 import { VERSION } from "../../platform/version.ts";
 import { errorMessage } from "../../protocol/errors.ts";
 import { hostOf, refusePrivate, type WebScope } from "./address.ts";
@@ -17,7 +18,7 @@ const HEADERS = {
  */
 export async function get(url: URL, scope: WebScope, signal: AbortSignal): Promise<Response> {
   const host = hostOf(url);
-  const proxy = isLocalHost(host) ? undefined : proxyFor(url, scope.env);
+  const proxy = isLocalHost(host) ? undefined : proxyFor(host, [url.protocol.slice(0, -1), "all"], scope.env);
   const addresses = await unlessAborted(signal, (scope.lookUp ?? lookUp)(host).catch((): string[] => []));
   refusePrivate(host, addresses, scope);
   const init = { signal, redirect: "manual" } as const;
@@ -42,17 +43,6 @@ async function lookUp(host: string): Promise<string[]> {
   const found = await Bun.dns.lookup(host.replace(/^\[|\]$/g, ""), { backend: "system" });
   // IPv4 first: where IPv6 is broken, connecting hangs instead of failing.
   return [...new Set(found.sort((a, b) => a.family - b.family).map(({ address }) => address))];
-}
-
-function proxyFor(url: URL, env: WebScope["env"]): string | undefined {
-  const variable = (name: string): string | undefined => env[name] || env[name.toUpperCase()] || undefined;
-  const exempt = (variable("no_proxy") ?? "").toLowerCase().split(/[\s,]+/);
-  if (exempt.some((domain) => domain === "*" || isInDomain(hostOf(url), domain))) return undefined;
-  return variable(`${url.protocol.slice(0, -1)}_proxy`) ?? variable("all_proxy");
-}
-
-export function isInDomain(host: string, domain: string): boolean {
-  return `.${host}`.endsWith(`.${domain.toLowerCase().replace(/^\*?\./, "")}`);
 }
 
 /** The body, counted after it is decompressed. */

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { isInDomain } from "../../platform/proxies.ts";
 import { proxySetting } from "../../platform/proxy.ts";
 import { oneLine } from "../../platform/text.ts";
 import { textOf, userMessage } from "../../protocol/message.ts";
@@ -6,7 +7,7 @@ import { meteredCall } from "../../protocol/metered-call.ts";
 import type { Model } from "../../protocol/model.ts";
 import type { ToolContext } from "../../protocol/tool.ts";
 import type { WebQuery } from "../web-search.ts";
-import { bodyOf, inTime, isInDomain } from "./download.ts";
+import { bodyOf, inTime } from "./download.ts";
 
 const MAX_RESULTS = 10;
 const SNIPPET_LENGTH = 400;

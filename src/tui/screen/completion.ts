@@ -7,7 +7,7 @@ import { fuzzyFilter } from "@earendil-works/pi-tui/dist/fuzzy.js";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { kindOf, listFolder, reachable } from "../../platform/files.ts";
-import { tryGit } from "../../platform/git.ts";
+import { gitPaths } from "../../platform/git.ts";
 import { expandPath } from "../../platform/paths.ts";
 import { printable } from "../../platform/text.ts";
 import type { Driver } from "../surface.ts";
@@ -92,10 +92,6 @@ function matchFiles(files: string[], query: string): string[] {
 }
 
 /** The files that git does not ignore. Outside a repository there are none, and completion goes folder by folder. */
-async function projectFiles(cwd: string): Promise<string[]> {
-  const { stdout } = await tryGit(["ls-files", "-z", "--cached", "--others", "--exclude-standard"], {
-    cwd,
-    env: process.env,
-  });
-  return stdout.toString().split("\0").filter(Boolean);
+function projectFiles(cwd: string): Promise<string[]> {
+  return gitPaths(["ls-files", "-zco", "--exclude-standard"], { cwd, env: process.env });
 }

@@ -1,5 +1,5 @@
 import { tail } from "../../platform/text.ts";
-import { duration, progressBar } from "../../render/measures.ts";
+import { duration, progressBar } from "../../render/figures.ts";
 import type { RunningTool, View } from "../../render/reduce.ts";
 import { label, linesOf, wrap } from "./layout.ts";
 import { accent, dim, italic } from "./style.ts";

@@ -1,7 +1,7 @@
 import type { SessionInfo } from "../../protocol/client.ts";
 import type { PermissionMode } from "../../protocol/permission.ts";
 import type { SandboxStatus } from "../../protocol/shell.ts";
-import { shortCount } from "../../render/measures.ts";
+import { shortCount } from "../../render/figures.ts";
 import type { View } from "../../render/reduce.ts";
 import { label } from "./layout.ts";
 import { accent, dim, magenta, type Paint, red, yellow } from "./style.ts";

@@ -4,7 +4,7 @@ import type { CompactionEvent } from "../../protocol/compaction.ts";
 import { textOf } from "../../protocol/message.ts";
 import type { VerificationEvent } from "../../protocol/workspace.ts";
 import type { Entry } from "../../render/entry.ts";
-import { duration, shortCount } from "../../render/measures.ts";
+import { duration, shortCount } from "../../render/figures.ts";
 import { drawDiff } from "./diff.ts";
 import { highlighter } from "./highlight.ts";
 import { blankLike, linesOf, wrap } from "./layout.ts";

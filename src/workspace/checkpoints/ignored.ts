@@ -1,7 +1,8 @@
 import ignore, { type Ignore } from "ignore";
 import { join } from "node:path";
+import type { Env } from "../../platform/env.ts";
 import { kindOf, readText } from "../../platform/files.ts";
-import { type GitOptions, tryGit } from "../../platform/git.ts";
+import { gitPaths } from "../../platform/git.ts";
 import { ancestors } from "../../platform/paths.ts";
 import type { Vault } from "./vault.ts";
 import { statOf } from "./version.ts";
@@ -31,14 +32,14 @@ export function isIgnored(rules: Rules, path: string): boolean {
 }
 
 /** The files that git tracks although they are ignored, and the folders on the way to them. */
-export async function trackedDespiteRules(root: string, env: GitOptions["env"], vault: Vault): Promise<Set<string>> {
+export async function trackedDespiteRules(root: string, env: Env, vault: Vault): Promise<Set<string>> {
   if (!kindOf(join(root, ".git"))) return new Set();
   const stamps = [".git/index", ".gitignore", ".git/info/exclude"].map((name) => statOf(join(root, name))?.ctimeMs);
   let known: { key: string; files: string[] } | undefined = JSON.parse(vault.note("tracked", root) ?? "null");
   if (!known || stamps[0] === undefined || known.key !== stamps.join()) {
     const defaults = REBUILDABLE.trim().split("\n").map((pattern) => `--exclude=${pattern}`);
-    const { stdout } = await tryGit(["ls-files", "-z", "-ci", "--exclude-standard", ...defaults], { cwd: root, env });
-    known = { key: stamps.join(), files: stdout.toString().split("\0").filter(Boolean) };
+    const files = await gitPaths(["ls-files", "-z", "-ci", "--exclude-standard", ...defaults], { cwd: root, env });
+    known = { key: stamps.join(), files };
     vault.putNote("tracked", root, JSON.stringify(known));
   }
   return new Set(known.files.flatMap((file) => ancestors(file)));

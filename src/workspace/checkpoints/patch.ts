@@ -1,4 +1,4 @@
-import { structuredPatch } from "diff";
+import { hunksOf } from "../../platform/hunks.ts";
 import { isBinary } from "./merge.ts";
 import type { Vault } from "./vault.ts";
 import { type Change, isLink, type Version } from "./version.ts";
@@ -35,7 +35,10 @@ function patchOf(vault: Vault, { path, before, after }: Change): FilePatch {
   else if (isBinary(old) || isBinary(now)) header.push(`Binary files ${names.join(" and ")} differ`);
   else {
     header.push(`--- ${names[0]}`, `+++ ${names[1]}`);
-    body = hunksOf(old.toString(), now.toString());
+    body = hunksOf(old.toString(), now.toString(), { timeout: TIMEOUT_MS }).flatMap((hunk) => [
+      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
+      ...hunk.lines,
+    ]);
   }
   return {
     path,
@@ -44,25 +47,6 @@ function patchOf(vault: Vault, { path, before, after }: Change): FilePatch {
     removed: body.filter((line) => line.startsWith("-")).length,
     patch: `${header.concat(body).join("\n")}\n`,
   };
-}
-
-function hunksOf(old: string, now: string): string[] {
-  const patch = old && now ? structuredPatch("", "", old, now, "", "", { context: 3, timeout: TIMEOUT_MS }) : undefined;
-  if (patch) {
-    return patch.hunks.flatMap((hunk) => [
-      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-      ...hunk.lines,
-    ]);
-  }
-  // Two texts with little in common take quadratic time to compare, and read best as one replaced by the other.
-  const [removed, added] = [marked("-", old), marked("+", now)];
-  return [`@@ -${range(1, removed.count)} +${range(1, added.count)} @@`].concat(removed.lines, added.lines);
-}
-
-function marked(sign: string, text: string): { count: number; lines: string[] } {
-  const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n").map((line) => sign + line);
-  const end = text === "" || text.endsWith("\n") ? [] : ["\\ No newline at end of file"];
-  return { count: lines.length, lines: lines.concat(end) };
 }
 
 function range(start: number, count: number): string {

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { listFolder } from "../../platform/files.ts";
+import { sum } from "../../platform/sum.ts";
 import { type TurnRecord, type Vault, VAULT_SUFFIX, withVault } from "./vault.ts";
 import { isFolder, statOf } from "./version.ts";
 
@@ -14,7 +15,7 @@ const OPEN_MS = 7 * 24 * 3600_000;
  */
 export async function enforceQuota(own: string, quota: number, spared: string): Promise<number> {
   const folder = dirname(own);
-  const total = (): number => vaultsIn(folder).reduce((sum, { size }) => sum + size, 0);
+  const total = (): number => sum(vaultsIn(folder).map(({ size }) => size));
   if (total() <= quota) return 0;
   const oldestFirst = vaultsIn(folder).sort((a, b) => a.usedAt - b.usedAt).map(({ path }) => path);
   let dropped = 0;

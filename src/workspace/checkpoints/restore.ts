@@ -40,10 +40,9 @@ export function planRestore(vault: Vault, root: string, sets: readonly Change[][
 
   /** A path below a link or a file holds nothing of the workspace, wherever it may lead. */
   function isReachable(path: string): boolean {
-    return ancestors(dirname(path)).every((folder) => {
-      if (!isRealFolder.has(folder)) isRealFolder.set(folder, isFolder(statOf(folder)?.mode));
-      return isRealFolder.get(folder);
-    });
+    return ancestors(dirname(path)).every((folder) =>
+      isRealFolder.getOrInsertComputed(folder, () => isFolder(statOf(folder)?.mode))
+    );
   }
 
   function slotOf(path: string): Change | undefined {

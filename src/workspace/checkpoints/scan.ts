@@ -1,5 +1,5 @@
 import { constants, lstatSync, readdirSync, type Stats } from "node:fs";
-import type { GitOptions } from "../../platform/git.ts";
+import type { Env } from "../../platform/env.ts";
 import { isIgnored, rootRules, type Rules, trackedDespiteRules, withPatterns } from "./ignored.ts";
 import { type Limits, MAX_KEPT_BYTES } from "./limits.ts";
 import { type Entry, HASH, INODE, LEFT_OUT, MODE, NAME, SIZE, STAMP, type Vault } from "./vault.ts";
@@ -15,7 +15,7 @@ const VERSION_CONTROL = new Set([".git", ".hg", ".svn", ".jj"]);
 
 export interface Terrain {
   root: string;
-  env: GitOptions["env"];
+  env: Env;
   limits: Limits;
   /** Folders that are never saved, such as the one that holds the checkpoints. */
   excluded: readonly string[];

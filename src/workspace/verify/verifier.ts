@@ -3,9 +3,9 @@ import { join, relative } from "node:path";
 import { quote } from "shell-quote";
 import { kindOf, readText } from "../../platform/files.ts";
 import { oneLine } from "../../platform/text.ts";
-import type { Halt } from "../../protocol/event.ts";
+import { type Halt, noteEvent } from "../../protocol/event.ts";
 import type { Turn } from "../../protocol/extension.ts";
-import { noteMessage, shortId } from "../../protocol/message.ts";
+import { shortId } from "../../protocol/message.ts";
 import type { CommandResult, RunCommand } from "../../protocol/shell.ts";
 import type { VerificationEvent } from "../../protocol/workspace.ts";
 import type { Copy } from "../checkpoints/copy.ts";
@@ -74,7 +74,7 @@ export class Verifier {
       return { halt: { reason: "unverified", message: `${MAX_REPAIRS} repairs were not enough. ${report}` } };
     }
     const note = `${report}\n\nFix the cause without weakening the check, then give your whole final answer again.`;
-    turn.emit({ type: "message", message: noteMessage(note) });
+    turn.emit(noteEvent(note));
     return { goOn: true };
   }
 

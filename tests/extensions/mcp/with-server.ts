@@ -11,7 +11,6 @@ export async function withServer(server, options = {}) {
   const opened = await openScripted({ mcpConfig, allowedTools: ["mcp__s"], ...options });
   return {
     ...opened,
-    notices: () => opened.events.filter(({ type }) => type === "notice").map(({ text }) => text).join("\n"),
     sent: (number) => JSON.stringify(opened.model.requests.at(number).messages),
     toolNames: () => opened.session.parts.mcp.tools().map(({ name }) => name),
   };

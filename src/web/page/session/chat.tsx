@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { printable, tail } from "../../../platform/text.ts";
+import { duration } from "../../../render/figures.ts";
 import { renderMarkdown } from "../../../render/markdown.ts";
-import { duration } from "../../../render/measures.ts";
 import { IconButton } from "../parts/icon.tsx";
 import { Rendered } from "../parts/rendered.tsx";
 import type { Feed } from "../state/feed.ts";

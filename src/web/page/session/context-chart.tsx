@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { sum } from "../../../platform/sum.ts";
 import type { CompactionEvent } from "../../../protocol/compaction.ts";
 import { promptTokens } from "../../../protocol/model.ts";
-import { shortCount } from "../../../render/measures.ts";
+import { shortCount } from "../../../render/figures.ts";
 import { Legend } from "../parts/blocks.tsx";
 import { percent, Plot, roundUp } from "../parts/plot.tsx";
 import type { Turn } from "../state/transcript.ts";

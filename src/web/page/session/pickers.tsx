@@ -2,8 +2,7 @@
 import type { VNode } from "preact";
 import type { ListedModel } from "../../../commands/models/list.ts";
 import { PERMISSION_MODES, toPermissionMode } from "../../../protocol/permission.ts";
-import { dollars } from "../../../render/figures.ts";
-import { shortCount } from "../../../render/measures.ts";
+import { dollars, shortCount } from "../../../render/figures.ts";
 import { MODE_SUMMARIES } from "../../../render/modes.ts";
 import { percent } from "../parts/plot.tsx";
 import { command } from "../state/api.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { sum } from "../../../platform/sum.ts";
-import { duration } from "../../../render/measures.ts";
+import { duration } from "../../../render/figures.ts";
 import { type StepTiming, stepTimings } from "../../../telemetry/timings.ts";
 import { Await, Legend } from "../parts/blocks.tsx";
 import { percent } from "../parts/plot.tsx";

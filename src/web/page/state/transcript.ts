@@ -1,7 +1,7 @@
 import type { LoggedEvent } from "../../../protocol/event.ts";
 import { textOf, toContent } from "../../../protocol/message.ts";
 import { advanceState, emptyState, type SessionState } from "../../../protocol/state.ts";
-import { shortCount } from "../../../render/measures.ts";
+import { shortCount } from "../../../render/figures.ts";
 import { type Passage, passagesOf, type ToolPassage } from "../../../render/passages.ts";
 
 export type Row = Passage | { kind: "changes"; turn: Turn };

@@ -4,7 +4,7 @@ import type { ListedModel } from "../../../commands/models/list.ts";
 import type { ServerReport } from "../../../extensions/mcp/report.ts";
 import type { Skipped } from "../../../extensions/origin.ts";
 import type { Finding } from "../../../providers/survey.ts";
-import { shortCount } from "../../../render/measures.ts";
+import { shortCount } from "../../../render/figures.ts";
 import { Await, Bar, folderName, Panel, Pill, Table, type Tone } from "../parts/blocks.tsx";
 import { invitation } from "../state/admission.ts";
 import { command } from "../state/api.ts";

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Status } from "../../../protocol/state.ts";
 import type { SessionSummary } from "../../../protocol/store.ts";
-import { ago } from "../../../render/measures.ts";
+import { ago } from "../../../render/figures.ts";
 import { folderName, toggleSidebar } from "../parts/blocks.tsx";
 import { Icon, IconButton } from "../parts/icon.tsx";
 import { command } from "../state/api.ts";

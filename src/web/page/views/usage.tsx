@@ -1,8 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { promptTokens } from "../../../protocol/model.ts";
-import { dateAndTime, dollars } from "../../../render/figures.ts";
-import { shortCount } from "../../../render/measures.ts";
+import { dateAndTime, dollars, shortCount } from "../../../render/figures.ts";
 import type { UsageReport, UsageRow } from "../../../store/usage.ts";
 import { Await, Bar, Empty, folderName, Legend, Panel, Stats, Table } from "../parts/blocks.tsx";
 import { percent, Plot, roundUp } from "../parts/plot.tsx";
