@@ -110,13 +110,26 @@ export function sessionFlags(): Option[] {
   return toOptions(SESSION_FLAGS);
 }
 
+/**
+ * The flags that parsing these arguments needs. Setting up all takes over a millisecond, so `-p` gets only those that it
+ * names, unless an argument is something else, such as a typo, `--help` or several letters in one.
+ */
+export function flagsFor(args: string[]): Option[] {
+  const groups = { ...PRINT_FLAGS, ...SESSION_FLAGS };
+  const named = args.filter((arg) => arg.startsWith("-"));
+  const spellings = ([flag]: Flag): string[] => flag.replace(",", "").split(" ");
+  const known = new Set(Object.values(groups).flat().flatMap(spellings));
+  const isPlain = named.includes("-p") && named.every((name) => known.has(name));
+  return toOptions(groups, (flag) => !isPlain || spellings(flag).some((name) => named.includes(name)));
+}
+
 export function isEveryday(option: Option): boolean {
   return EVERYDAY.has(option.attributeName()) && !option.negate;
 }
 
-export function toOptions(groups: Record<string, Flag[]>): Option[] {
+export function toOptions(groups: Record<string, Flag[]>, wanted: (flag: Flag) => boolean = () => true): Option[] {
   return Object.entries(groups).flatMap(([group, flags]) =>
-    flags.map(([flag, description, value]) => {
+    flags.filter(wanted).map(([flag, description, value]) => {
       const option = new Option(flag, description).helpGroup(group);
       return typeof value === "function"
         ? option.argParser(value as (text: string, previous: unknown) => unknown)

@@ -4,7 +4,7 @@ import { printable } from "../platform/text.ts";
 import { VERSION } from "../platform/version.ts";
 import type { PrintFlags } from "../print/run-print.ts";
 import { errorMessage, UsageError } from "../protocol/errors.ts";
-import { printFlags, sessionFlags } from "./flags.ts";
+import { flagsFor, printFlags } from "./flags.ts";
 import { sessionOptions } from "./session-options.ts";
 
 /** Parses the arguments, loads only the front end that they ask for, and resolves to the exit code. */
@@ -21,7 +21,7 @@ export async function runCli(args: string[]): Promise<number> {
     .action(async (words: string[]) => {
       exitCode = await converse(program, words.length > 0 ? words.join(" ") : undefined);
     });
-  for (const flag of [...printFlags(), ...sessionFlags()]) program.addOption(flag);
+  for (const flag of flagsFor(args)) program.addOption(flag);
 
   try {
     if (mayNameSubcommand(program, args)) {

@@ -87,7 +87,10 @@ function interrupted(call: Call): ToolMessage {
 }
 
 function clean(message: Message): SentMessage {
-  return cleaned.getOrInsertComputed(message, () => withoutEmptyBlocks(wellFormed(message)));
+  return cleaned.getOrInsertComputed(
+    message,
+    () => withoutEmptyBlocks(isWellFormed(message) ? message : wellFormed(message)),
+  );
 }
 
 function withoutEmptyBlocks(message: Message): SentMessage {
@@ -116,4 +119,12 @@ function wellFormed<Value>(value: Value): Value {
   if (Array.isArray(value)) return value.map(wellFormed) as Value;
   if (typeof value !== "object" || value === null) return value;
   return Object.fromEntries(Object.entries(value).map(wellFormed)) as Value;
+}
+
+/** Far cheaper than the copy that `wellFormed` makes, which a resumed session would pay for each of its messages. */
+function isWellFormed(value: unknown): boolean {
+  if (typeof value === "string") return value.isWellFormed();
+  if (typeof value !== "object" || value === null) return true;
+  for (const key in value) if (!key.isWellFormed() || !isWellFormed(value[key as keyof object])) return false;
+  return true;
 }

@@ -12,7 +12,7 @@ import { cannotWrite, isSessionId } from "./folder-store.ts";
 import { type ImageMap, loadImagesFrom, mapEventImages, mapMessageImages, saveImagesIn } from "./images.ts";
 import { readSnapshot, writeSnapshot } from "./snapshot.ts";
 
-const SNAPSHOT_EVERY = 1000;
+const SNAPSHOT_EVERY = 200;
 /** Long enough for two that ask at once to sort it out, and for a process that was just killed to end. */
 const LOCK_WAIT_MS = 300;
 
