@@ -19,7 +19,7 @@ export function addCommands(
     const [first = "", second] = command.name.split(" ");
     const siblings = commands.flatMap(({ name }) => name.startsWith(`${first} `) ? [name.slice(first.length + 1)] : []);
     const parent = second === undefined ? root : root.commands.find((group) => group.name() === first) ??
-      root.command(first).description(siblings.join(", "));
+      root.command(first).description(siblings.length > 1 ? siblings.join(", ") : command.summary);
     const parser = parent.command(second ?? first, { isDefault: command.isDefault }).description(command.summary);
     if (command.usage) parser.arguments(command.usage);
     for (const [flag, description] of Object.entries(command.flags ?? {})) {
