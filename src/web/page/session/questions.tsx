@@ -84,7 +84,8 @@ function ApprovalBody({ approval, answer }: { approval: Approval } & Answering):
   return (
     <>
       <p class="reason">
-        {tool !== "Bash" && !reason.includes(title) && <code>{printable(title)}</code>} {printable(reason)}
+        {tool !== "Bash" && !reason.includes(title) && <code>{printable(title)}</code>}{" "}
+        {printable(reason).split(/`([^`]+)`/).map((part, at) => at % 2 === 1 ? <code key={at}>{part}</code> : part)}
         {command && lines > 1 && ` The command has ${lines} lines.`}
       </p>
       {preview?.kind === "diff"
