@@ -3,22 +3,33 @@ import { UsageError } from "../protocol/errors.ts";
 /** The most that a program may send in one message: room for several images. */
 export const MAX_MESSAGE_BYTES: number = 32 * 2 ** 20;
 
-/** A stream's text in batches of records, each of which ended with `separator`. One that outgrows the limit is an error. */
+/** Cuts text that arrives in pieces into records, each of which ends with a separator. */
+export class Splitter {
+  /** What has come since the last separator. */
+  unfinished = "";
+
+  constructor(private readonly separator: string, private readonly maxLength: number = Infinity) {}
+
+  /** The records that this piece completes. One that outgrows the limit is an error. */
+  take(text: string): string[] {
+    const records = text.split(this.separator);
+    records[0] = this.unfinished + records[0];
+    if (records[0].length > this.maxLength) throw new UsageError(`A message is over ${this.maxLength / 2 ** 20} MiB.`);
+    this.unfinished = records.pop() ?? "";
+    return records;
+  }
+}
+
+/** A stream's text in batches of records. The last needs no separator. */
 export async function* recordsOf(
   chunks: AsyncIterable<Uint8Array>,
   separator: string,
-  maxLength: number = Infinity,
+  maxLength?: number,
 ): AsyncGenerator<string[]> {
   const decoder = new TextDecoder();
-  let unfinished = "";
-  for await (const chunk of chunks) {
-    const records = decoder.decode(chunk, { stream: true }).split(separator);
-    records[0] = unfinished + records[0];
-    if (records[0].length > maxLength) throw new UsageError(`A message is over ${maxLength / 2 ** 20} MiB.`);
-    unfinished = records.pop() ?? "";
-    yield records;
-  }
-  if (unfinished) yield [unfinished];
+  const splitter = new Splitter(separator, maxLength);
+  for await (const chunk of chunks) yield splitter.take(decoder.decode(chunk, { stream: true }));
+  if (splitter.unfinished) yield [splitter.unfinished];
 }
 
 /** The lines of a stream that are not blank. */

@@ -41,6 +41,11 @@ export function ancestors(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...ancestors(parent)];
 }
 
+/** A folder and those above it that lie at or below `root`, nearest first. */
+export function ancestorsWithin(folder: string, root: string): string[] {
+  return ancestors(folder).filter((ancestor) => isInside(ancestor, root));
+}
+
 /** The root of the git repository that holds `cwd`, or else `cwd`. */
 export function projectRoot(cwd: string): string {
   return ancestors(cwd).find((folder) => existsSync(join(folder, ".git"))) ?? cwd;

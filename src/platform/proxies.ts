@@ -1,3 +1,4 @@
+import { isLocalHost } from "./addresses.ts";
 import type { Env } from "./env.ts";
 
 /** The first proxy that the user's environment names for one of these schemes, unless `no_proxy` exempts the host. */
@@ -10,4 +11,9 @@ export function proxyFor(host: string, schemes: readonly string[], env: Env): st
 
 export function isInDomain(host: string, domain: string): boolean {
   return `.${host}`.endsWith(`.${domain.toLowerCase().replace(/^\*?\./, "")}`);
+}
+
+/** The `proxy` option of a fetch. Left alone, Bun sends even what is meant for this machine to HTTP_PROXY. */
+export function proxySetting({ hostname }: URL): false | undefined {
+  return isLocalHost(hostname) ? false : undefined;
 }

@@ -1,6 +1,7 @@
 import { applyRewrites, withoutThinking } from "./compaction.ts";
 import type { Event, LoggedEvent, SessionEvent, SetupEvent, Stamp, Todo } from "./event.ts";
 import type { Message } from "./message.ts";
+import type { Model } from "./model.ts";
 import type { Question } from "./question.ts";
 import { addSpend, noSpend, type Spend } from "./spend.ts";
 import type { ChangedTurn } from "./workspace.ts";
@@ -52,6 +53,11 @@ export function emptyState(): SessionState {
     windows: {},
     changed: [],
   };
+}
+
+/** A model's window, or the smaller one that its refusals have shown. */
+export function windowOf(model: Pick<Model, "id" | "window">, { windows }: SessionState): number {
+  return Math.min(model.window, windows[model.id] ?? Infinity);
 }
 
 /** Applies an event to a history, in place where it can. */

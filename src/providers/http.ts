@@ -1,4 +1,5 @@
 import { createParser } from "eventsource-parser";
+import { Splitter } from "../platform/lines.ts";
 import { oneLine } from "../platform/text.ts";
 import { VERSION } from "../platform/version.ts";
 import { tryParseJson } from "../protocol/json.ts";
@@ -140,11 +141,6 @@ export async function stream<Event>(
 }
 
 function lines(onLine: (line: string) => void): (text: string) => void {
-  let rest = "";
-  return (text) => {
-    const parts = text.split("\n");
-    parts[0] = rest + parts[0];
-    rest = parts.pop() ?? "";
-    for (const line of parts) onLine(line);
-  };
+  const splitter = new Splitter("\n");
+  return (text) => splitter.take(text).forEach(onLine);
 }

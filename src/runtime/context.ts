@@ -8,6 +8,7 @@ import { once } from "../platform/once.ts";
 import { isOwnStep } from "../protocol/event.ts";
 import type { Extension, Turn } from "../protocol/extension.ts";
 import { promptTokens } from "../protocol/model.ts";
+import { windowOf } from "../protocol/state.ts";
 import type { Guard } from "./guard.ts";
 import type { Hooks } from "./hooks.ts";
 import { memorySource, notesFolderOf, promptsOf } from "./memory.ts";
@@ -27,7 +28,7 @@ export interface Context {
 export function wireContext(scope: Scope, { guard, hooks }: { guard: Guard; hooks: Hooks }): Context {
   const { options, state } = scope;
   const prompts = promptsOf(scope, (file) => scope.warn(`${file} was skipped. To allow it, run: sharpclaw trust`));
-  const window = ({ model }: Turn): number => Math.min(model.window, state.windows[model.id] ?? Infinity);
+  const window = ({ model }: Turn): number => windowOf(model, state);
   const notesFolder = scope.subagent ? undefined : notesFolderOf(scope);
   if (notesFolder) guard.openFolder(notesFolder, "write");
 

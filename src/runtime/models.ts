@@ -1,4 +1,5 @@
 import type { Effort, Model } from "../protocol/model.ts";
+import { windowOf } from "../protocol/state.ts";
 import { ModelChoice } from "../providers/model-choice.ts";
 import type { Routing } from "../providers/router.ts";
 import type { Scope } from "./scope.ts";
@@ -36,7 +37,7 @@ export async function wireModels(scope: Scope, parent?: Models): Promise<Models>
     id: model.id,
     searchesWeb: model.searchesWeb && !options.offline,
     get window(): number {
-      return Math.min(model.window, state.windows[model.id] ?? Infinity);
+      return windowOf(model, state);
     },
     complete: (request, ...rest) => model.complete(effort ? { effort, ...request } : request, ...rest),
   });

@@ -1,3 +1,4 @@
+import { onAbort } from "../platform/abort.ts";
 import type { LoggedEvent } from "../protocol/event.ts";
 import type { JsonObject } from "../protocol/message.ts";
 import { outline } from "../telemetry/outline.ts";
@@ -25,7 +26,7 @@ export class RecentEvents {
     let resume = (): void => {};
     const wake = (): void => resume();
     this.#waking.add(wake);
-    until.addEventListener("abort", wake);
+    using _listening = onAbort(until, wake);
     try {
       while (!until.aborted) {
         const events = this.#ring.since(position);

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { newProblems, relevantPart } from "../../src/workspace/verify/diagnostics.ts";
-import { detectChecks } from "../../src/workspace/verify/toolchains.ts";
+import { detectChecks } from "../../src/workspace/verify/detect-checks.ts";
 import { openWithCommands } from "../support/commands.ts";
 import { makePlace } from "../support/place.ts";
 import { bash, write } from "../support/scripted-model.ts";

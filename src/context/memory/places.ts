@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { kindOf, listFolder, reachable } from "../../platform/files.ts";
-import { ancestors, isInside, movedTo, realPath } from "../../platform/paths.ts";
+import { ancestors, ancestorsWithin, isInside, movedTo, realPath } from "../../platform/paths.ts";
 
 export type MemoryLayer = "managed" | "user" | "project" | "local" | "auto";
 
@@ -35,7 +35,7 @@ export function startingCandidates(places: MemoryPlaces): Candidate[] {
     configFiles(folder).map((path) => ({ path, layer, base: places.root }))
   );
   const { cwd, root, origin = root } = places;
-  const folders = [...ancestors(cwd).filter((folder) => isInside(folder, root)), ...ancestors(origin).slice(1)];
+  const folders = [...ancestorsWithin(cwd, root), ...ancestors(origin).slice(1)];
   return [...own, ...folders.reverse().flatMap((folder) => candidatesIn(folder, places))];
 }
 

@@ -1,6 +1,6 @@
 import { unlessAborted } from "../../platform/abort.ts";
 import { isLoopback } from "../../platform/addresses.ts";
-import { proxySetting } from "../../platform/proxy.ts";
+import { proxySetting } from "../../platform/proxies.ts";
 import { oneLine } from "../../platform/text.ts";
 import { within } from "../../platform/timers.ts";
 import { Connection } from "./connection.ts";

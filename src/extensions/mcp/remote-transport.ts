@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { proxySetting } from "../../platform/proxy.ts";
+import { proxySetting } from "../../platform/proxies.ts";
 import { runProcess } from "../../platform/processes.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { RemoteLaunch } from "./launch.ts";

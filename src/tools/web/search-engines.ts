@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { isInDomain } from "../../platform/proxies.ts";
-import { proxySetting } from "../../platform/proxy.ts";
+import { proxySetting } from "../../platform/proxies.ts";
 import { oneLine } from "../../platform/text.ts";
 import { textOf, userMessage } from "../../protocol/message.ts";
 import { meteredCall } from "../../protocol/metered-call.ts";

@@ -1,10 +1,8 @@
-import { dirname, join, relative } from "node:path";
+import { join } from "node:path";
 import { quote } from "shell-quote";
 import { kindOf, listFolder, readText } from "../../platform/files.ts";
-import { ancestors, isInside } from "../../platform/paths.ts";
+import { ancestorsWithin } from "../../platform/paths.ts";
 
-/** As many as fit on a command line. */
-const MAX_FILES = 500;
 const JVM_MISSING =
   /offline mode|JAVA_HOME (is|env)|Could not (install Gradle|create (parent directory|local repository))|^(Exception in|Caused by).*UnknownHostException/;
 const DOTNET_PROJECT = /\.(cs|fs|vb)proj$/;
@@ -25,7 +23,7 @@ export interface Check {
 
 type Recipe = Omit<Check, "cwd" | "files">;
 
-interface Toolchain {
+export interface Toolchain {
   sources: RegExp;
   /** The file that marks a project's folder. Without one, the check runs in the workspace's root. */
   marker?: RegExp;
@@ -81,7 +79,7 @@ function typeScriptCheck(folder: string, root: string): Recipe {
 }
 
 /** The first that fits a file checks it. */
-const TOOLCHAINS: Toolchain[] = [
+export const TOOLCHAINS: Toolchain[] = [
   {
     sources: /(\.[cm]?tsx?|(^|\/)tsconfig[^/]*\.json)$/,
     marker: /^tsconfig\.json$/,
@@ -192,48 +190,8 @@ const TOOLCHAINS: Toolchain[] = [
   },
 ];
 
-/** The checks that changed files call for: one for each project that they belong to. */
-export function detectChecks(root: string, changed: readonly string[]): Check[] {
-  const checks = new Map<string, Check>();
-  const found = new Map<string, Check | undefined>();
-
-  function checkFor(toolchain: Toolchain, start: string): Check | undefined {
-    const { marker, outermost } = toolchain;
-    const marked = foldersUp(start, root).filter((folder) => listFolder(folder).some((name) => marker?.test(name)));
-    const cwd = marker ? marked.at(outermost ? -1 : 0) : root;
-    const check = cwd && toolchain.check(cwd, root);
-    return check
-      ? checks.get(`${check.name} ${cwd}`) ?? { ...check, missing: toolchain.missing, cwd, files: [] }
-      : undefined;
-  }
-
-  for (const file of changed.filter((path) => !path.startsWith("../")).map((path) => join(root, path))) {
-    for (const [index, toolchain] of TOOLCHAINS.entries()) {
-      if (!toolchain.sources.test(file)) continue;
-      const key = `${index} ${dirname(file)}`;
-      if (!found.has(key)) found.set(key, checkFor(toolchain, dirname(file)));
-      const check = found.get(key);
-      if (!check) continue;
-      checks.set(`${check.name} ${check.cwd}`, check);
-      if (kindOf(file) === "file") check.files.push(relative(check.cwd, file));
-      break;
-    }
-  }
-  return [...checks.values()].flatMap(inBatches);
-}
-
-function inBatches(check: Check): Check[] {
-  if (check.script([]) !== undefined) return [{ ...check, files: [] }];
-  const batches = Map.groupBy(check.files, (_, index) => Math.floor(index / MAX_FILES));
-  return [...batches.values()].map((files) => ({ ...check, files }));
-}
-
-function foldersUp(folder: string, root: string): string[] {
-  return ancestors(folder).filter((ancestor) => isInside(ancestor, root));
-}
-
 function nearest(folder: string, root: string, ...names: string[]): string | undefined {
-  return foldersUp(folder, root).flatMap((ancestor) => names.map((name) => join(ancestor, name))).find(kindOf);
+  return ancestorsWithin(folder, root).flatMap((ancestor) => names.map((name) => join(ancestor, name))).find(kindOf);
 }
 
 function scriptsOf(folder: string): Record<string, unknown> {

@@ -10,8 +10,9 @@ import type { CommandResult, RunCommand } from "../../protocol/shell.ts";
 import type { VerificationEvent } from "../../protocol/workspace.ts";
 import type { Copy } from "../checkpoints/copy.ts";
 import type { TurnChanges } from "../turn-changes.ts";
+import { detectChecks } from "./detect-checks.ts";
 import { newProblems, relevantPart, whyNotRun } from "./diagnostics.ts";
-import { type Check, detectChecks } from "./toolchains.ts";
+import type { Check } from "./toolchains.ts";
 
 const MAX_REPAIRS = 3;
 const SCRATCH = `scratch=$(mktemp -d) || exit 126; trap 'rm -rf "$scratch"' EXIT`;
