@@ -1,3 +1,4 @@
+import { proxySetting } from "../platform/proxies.ts";
 import { RingBuffer } from "./ring-buffer.ts";
 
 export interface Collector {
@@ -51,6 +52,7 @@ export class BatchSender<Item> {
       headers: { "content-type": "application/json", ...this.collector.headers },
       body: JSON.stringify(this.toBody(items)),
       redirect: "error",
+      proxy: proxySetting(new URL(this.collector.url)),
       signal: AbortSignal.any([this.#givenUp.signal, AbortSignal.timeout(REQUEST_MS)]),
     });
     await response.body?.cancel();

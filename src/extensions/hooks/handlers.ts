@@ -2,6 +2,7 @@ import { isLocalHost } from "../../platform/addresses.ts";
 import type { Env } from "../../platform/env.ts";
 import { makePrivateFolder } from "../../platform/files.ts";
 import { runProcess } from "../../platform/processes.ts";
+import { proxySetting } from "../../platform/proxies.ts";
 import { oneLine } from "../../platform/text.ts";
 import { MAX_TIMER_MS } from "../../platform/timers.ts";
 import { headWithin } from "../../platform/tokens.ts";
@@ -117,7 +118,8 @@ async function post(
     sent.set(name, expand(value));
   }
   const body = JSON.stringify(input);
-  const response = await fetch(url, { method: "POST", headers: sent, body, redirect: "manual", signal });
+  const proxy = proxySetting(new URL(url));
+  const response = await fetch(url, { method: "POST", headers: sent, body, redirect: "manual", signal, proxy });
   const stdout = await response.text();
   if (!response.ok) throw new Error(`HTTP ${response.status} ${oneLine(stdout)}`.trim());
   return { code: 0, stdout, stderr: "" };

@@ -5,6 +5,7 @@ import type { Env } from "../../platform/env.ts";
 import { kindOf } from "../../platform/files.ts";
 import { git } from "../../platform/git.ts";
 import { expandPath, isInside, realPath } from "../../platform/paths.ts";
+import { proxySetting } from "../../platform/proxies.ts";
 import { UsageError } from "../../protocol/errors.ts";
 import { isObject } from "../../protocol/json.ts";
 
@@ -81,7 +82,7 @@ export async function fetchSource(source: PluginSource, fetching: Fetching): Pro
   if (offline && !source.url.startsWith("file:")) throw new UsageError(`--offline forbids ${describeSource(source)}.`);
   const top = realPath(mkdtempSync(join(scratch, "source-")));
   if (source.kind === "web") {
-    const response = await fetch(source.url, { signal });
+    const response = await fetch(source.url, { signal, proxy: proxySetting(new URL(source.url)) });
     if (!response.ok) throw new Error(`${describeSource(source)} answered HTTP ${response.status}.`);
     writeFileSync(join(top, "marketplace.json"), await response.bytes());
     return locate(join(top, "marketplace.json"));
